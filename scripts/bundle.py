@@ -1,0 +1,33 @@
+"""Put an exported pipeline into the library, with a model card made from its metrics."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import srsly
+from typer import Option
+from wasabi import msg
+
+from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.onnx_model import BUNDLED_PIPELINE
+from spacy_skillspan.training.card import model_card, release_meta
+
+
+def main(
+    model: Path,
+    metrics: Path,
+    version: Annotated[str, Option()],
+    credit: Annotated[list[str], Option(help="A data source for the card.")],
+) -> None:
+    measured = srsly.read_json(metrics)
+    meta = srsly.read_json(model / "meta.json")
+    meta |= release_meta("skillspan_sm", version, measured, credit)
+    shutil.rmtree(BUNDLED_PIPELINE, ignore_errors=True)
+    shutil.copytree(model, BUNDLED_PIPELINE)
+    srsly.write_json(BUNDLED_PIPELINE / "meta.json", meta)
+    (BUNDLED_PIPELINE / "README.md").write_text(model_card(meta, measured), encoding="utf-8")
+    msg.good(f"Bundled {model}")
+
+
+if __name__ == "__main__":
+    run_script(main)

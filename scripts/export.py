@@ -1,0 +1,30 @@
+"""Turn a trained pipeline into one that runs on ONNX Runtime, with no torch."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+from wasabi import msg
+
+import spacy_skillspan
+from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.errors import needs_extra
+
+with needs_extra("train"):
+    from spacy_skillspan.training.export import export
+
+
+def main(
+    model: str,
+    output: Path,
+    int8: Annotated[bool, Option("--int8/--float32")] = True,
+    passes: Annotated[int | None, Option(min=1, help="Default: as trained.")] = None,
+) -> None:
+    exported = export(spacy_skillspan.load(model), int8=int8, passes=passes)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    exported.to_disk(output)
+    msg.good(f"Exported to {output}")
+
+
+if __name__ == "__main__":
+    run_script(main)

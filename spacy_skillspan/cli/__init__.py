@@ -1,0 +1,1 @@
+"""The `skillspan` command. Each subcommand imports its work late, so that `--help` is quick."""

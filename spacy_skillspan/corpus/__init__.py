@@ -1,0 +1,1 @@
+"""Labelled postings: fetching SkillSpan, reading label files, and the DocBin format."""

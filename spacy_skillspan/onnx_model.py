@@ -1,0 +1,56 @@
+"""An exported model: the encoder with both heads as one ONNX graph, and the CRFs' weights."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .bio import GROUPS, TAG_COUNT
+from .crf import Floats
+from .errors import check_format
+from .onnx_session import Session
+from .reading import Reading
+from .windows import NO_WORD, Windower
+
+MODEL_FORMAT = 1
+GRAPH, TOKENIZER, SETTINGS = FILES = ("encoder.onnx", "tokenizer.json", "settings.json")
+BUNDLED_PIPELINE = Path(__file__).parent / "models" / "en_skillspan_sm"
+
+
+class OnnxModel:
+    def __init__(self, files: Mapping[str, bytes], threads: int) -> None:
+        self.files = dict(files)
+        settings = json.loads(files[SETTINGS])
+        check_format("This model", settings["format"], MODEL_FORMAT)
+        self.crf_weights = {g: np.array(settings["crf"][g], dtype=np.float32) for g in GROUPS}
+        self._windower = Windower(
+            files[TOKENIZER].decode(), size=settings["window"], passes=settings["passes"]
+        )
+        self._session = Session(files[GRAPH], threads)
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return OnnxModel, (self.files, self._session.threads)
+
+    @classmethod
+    def from_folder(cls, folder: Path, threads: int) -> "OnnxModel":
+        return cls({name: (folder / name).read_bytes() for name in FILES}, threads)
+
+    def emissions(self, reading: Reading) -> dict[str, Floats]:
+        """For each group `(words, 3)` scores: the mean over a word's pieces in all windows."""
+        totals = np.zeros((len(reading.words), len(GROUPS) * TAG_COUNT))
+        counts = np.zeros((len(reading.words), 1))
+        # One window a call: int8 scales are set per call, so a batch would change the result.
+        for window in self._windower.windows(reading):
+            scores = self._session.run(input_ids=window.ids[None])[0]
+            is_word = window.words != NO_WORD
+            np.add.at(totals, window.words[is_word], scores[is_word])
+            np.add.at(counts, window.words[is_word], 1)
+        return dict(zip(GROUPS, np.hsplit(totals / counts, len(GROUPS)), strict=True))
+
+
+def settings_file(window: int, passes: int, crf_weights: Mapping[str, Floats]) -> bytes:
+    crf = {group: crf_weights[group].tolist() for group in GROUPS}
+    settings = {"format": MODEL_FORMAT, "window": window, "passes": passes, "crf": crf}
+    return json.dumps(settings).encode()

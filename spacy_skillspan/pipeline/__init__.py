@@ -1,0 +1,1 @@
+"""spaCy components. Nothing here imports torch."""

@@ -1,0 +1,76 @@
+"""The names under which spaCy finds our components. spaCy imports this for every pipeline."""
+
+from collections.abc import Callable
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model
+
+from .groups import score_examples
+from .linker import SpanLinker
+from .onnx_tagger import OnnxTagger
+from .segmenter import segment
+from .tagger import CrfTagger
+from .tokenizer import PostingTokenizer
+
+_SCORER = {"@scorers": "spacy_skillspan.scorer.v1"}
+_SCORE_WEIGHTS = {
+    "spans_sc_f": 1.0,
+    "spans_sc_p": 0.0,
+    "spans_sc_r": 0.0,
+    "spans_skill_f": 0.0,
+    "spans_knowledge_f": 0.0,
+}
+
+
+@registry.tokenizers("spacy_skillspan.PostingTokenizer.v1")
+def make_tokenizer() -> Callable[[Language], PostingTokenizer]:
+    return lambda nlp: PostingTokenizer(nlp.vocab)
+
+
+@registry.scorers("spacy_skillspan.scorer.v1")
+def make_scorer() -> Callable:
+    return score_examples
+
+
+@Language.factory("skillspan_segmenter", assigns=["token.is_sent_start"])
+def make_segmenter(nlp: Language, name: str) -> Callable[[Doc], Doc]:
+    return segment
+
+
+@Language.factory(
+    "skillspan_tagger",
+    assigns=["doc.spans"],
+    default_config={
+        "group": "skill",
+        "model": {"@architectures": "spacy_skillspan.CrfTagger.v1"},
+        "scorer": _SCORER,
+    },
+    default_score_weights=_SCORE_WEIGHTS,
+)
+def make_tagger(
+    nlp: Language, name: str, model: Model, group: str, scorer: Callable | None
+) -> CrfTagger:
+    return CrfTagger(nlp.vocab, model, name, group=group, scorer=scorer)
+
+
+@Language.factory(
+    "skillspan",
+    assigns=["doc.spans"],
+    default_config={"threads": 0, "scorer": _SCORER},
+    default_score_weights=_SCORE_WEIGHTS,
+)
+def make_onnx_tagger(nlp: Language, name: str, threads: int, scorer: Callable | None) -> OnnxTagger:
+    return OnnxTagger(name, threads=threads, scorer=scorer)
+
+
+@Language.factory(
+    "skillspan_linker",
+    requires=["doc.spans"],
+    default_config={"taxonomy": None, "top_k": 3, "threads": 0},
+)
+def make_linker(
+    nlp: Language, name: str, taxonomy: str | None, top_k: int, threads: int
+) -> SpanLinker:
+    return SpanLinker(name, taxonomy=taxonomy, top_k=top_k, threads=threads)

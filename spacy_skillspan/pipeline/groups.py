@@ -1,0 +1,58 @@
+"""Writing span groups, and scoring them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.training import Example
+
+from ..bio import GROUPS, LABELS, Range
+from ..crf import Floats, ScoredSpan, decode
+from ..reading import Reading
+from ..scoring import COMBINED, score
+
+
+def find_spans(reading: Reading, emissions: Floats, weights: Floats) -> list[ScoredSpan]:
+    """Token ranges and probabilities, from a `(words, 3)` array of emission scores."""
+    return [
+        (reading.tokens[start], reading.tokens[end - 1] + 1, probability)
+        for start, end, probability in decode(emissions, reading.lengths, weights)
+    ]
+
+
+class OwningGroup(SpanGroup):
+    """Keeps its Doc alive. With spaCy's own group, `nlp(text).spans["skill"]` is unusable."""
+
+    def __init__(self, doc: Doc, name: str, spans: Sequence[Span], attrs: dict[str, Any]) -> None:
+        super().__init__(doc, name=name, spans=spans, attrs=attrs)
+        self.owner = doc
+
+
+def set_group(doc: Doc, group: str, spans: Sequence[ScoredSpan]) -> None:
+    """Write one group. The other is created empty if no tagger has written it."""
+    doc.spans[group] = OwningGroup(
+        doc,
+        group,
+        [Span(doc, start, end, LABELS[group]) for start, end, _ in spans],
+        {"scores": [probability for _, _, probability in spans]},
+    )
+    for other in GROUPS:
+        if other not in doc.spans:
+            set_group(doc, other, [])
+
+
+def offsets(doc: Doc) -> dict[str, set[Range]]:
+    return {g: {(s.start_char, s.end_char) for s in doc.spans.get(g, [])} for g in GROUPS}
+
+
+def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
+    """Scores both groups, so it does not matter which tagger's result spaCy keeps.
+
+    The combined score goes under `spans_sc`, the only key that `spacy evaluate` prints unasked.
+    """
+    scores = score((offsets(eg.predicted), offsets(eg.reference)) for eg in examples)
+    keys = {COMBINED: "sc", **{group: group for group in GROUPS}}
+    return {
+        **{f"spans_{keys[name]}_{m}": scores[name][m] for name in scores for m in "prf"},
+        "spans_sc_per_type": {LABELS[group]: scores[group] for group in GROUPS},
+    }

@@ -1,0 +1,1 @@
+"""Training, distillation and export. Most of this needs the `train` extra."""
