@@ -1,0 +1,59 @@
+"""Results on a terminal."""
+
+from collections import Counter
+
+from rich.console import Console
+from rich.text import Text
+
+from ..records import Record
+from .running import printable, say
+
+_STYLES = {"SKILL": "on #ffe3a3 #1c2330", "KNOWLEDGE": "bold underline #2b7de9"}
+_ERRORS_SHOWN = 5
+_PHRASES_COUNTED, _PHRASES_SHOWN = 20_000, 8
+
+
+class Summary:
+    def __init__(self) -> None:
+        self.postings = self.failed = 0
+        self.labels: Counter[str] = Counter()
+        self.phrases: Counter[str] = Counter()
+
+    def add(self, record: Record) -> None:
+        self.postings += 1
+        self.labels.update(span["label"] for span in record["spans"])
+        if len(self.phrases) < _PHRASES_COUNTED:
+            self.phrases.update({" ".join(s["text"].lower().split()) for s in record["spans"]})
+        if record["error"]:
+            self.failed += 1
+            if self.failed <= _ERRORS_SHOWN:
+                say(f"{record['id']}: {record['error']}")
+
+    def line(self, total: int, failed: int) -> str:
+        spans = f"{self.labels['SKILL']:,} skill and {self.labels['KNOWLEDGE']:,} knowledge spans"
+        scope = f" in the last {self.postings:,}" if self.postings < total else ""
+        return f"{total:,} posting{'s' * (total != 1)}, {failed:,} failed: {spans}{scope}."
+
+
+def show_record(record: Record) -> None:
+    console = Console(highlight=False)
+    console.rule(Text(printable(record["id"])), align="left", style="dim")
+    text = Text(printable(record["text"]))
+    for label, style in _STYLES.items():
+        for span in record["spans"]:
+            if span["label"] == label:
+                text.stylize(style, span["start"], span["end"])
+    text.rstrip()
+    console.print(text)
+    links = {s["text"]: s["concept"]["label"] for s in record["spans"] if s.get("concept")}
+    for phrase, concept in links.items():
+        console.print(Text(printable(f"  {phrase} → {concept}"), style="dim"))
+
+
+def show_legend(summary: Summary) -> None:
+    console = Console(highlight=False)
+    console.rule(style="dim")
+    console.print(*(Text(label.title(), style=style) for label, style in _STYLES.items()), sep="  ")
+    repeated = [f"{p} ({n})" for p, n in summary.phrases.most_common(_PHRASES_SHOWN) if n > 1]
+    if repeated:
+        console.print(Text(printable(f"In most postings: {', '.join(repeated)}")))

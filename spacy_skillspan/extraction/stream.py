@@ -1,0 +1,171 @@
+"""The one stream behind the command line, the service and Spark."""
+
+import hashlib
+import json
+import re
+import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from cachetools import LRUCache
+
+from ..cores import available_cores
+from ..errors import SkillSpanError
+from ..markup import LONGEST_MARKUP, to_text
+from ..pipeline.loading import describe
+from ..records import MAX_CHARACTERS, Posting, Record, make_record
+from .tagging import SpanFinder
+
+PostingLike = Posting | Mapping[str, Any] | str | None
+
+_NO_SPANS = zlib.compress(b"[]")
+_CACHE_BYTES = 16 * 2**20
+_CACHE_ENTRY_BYTES = 300
+_AHEAD_PER_WORKER = 8
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Extractor:
+    """A loaded model with its worker threads and its cache of reposts. Threads may share it.
+
+    model: an installed pipeline's name or a pipeline's folder; by default the bundled one.
+    taxonomy: an index folder, to link the spans.
+    top_k: how many candidate concepts each span lists.
+    workers: how many postings are tagged at once; by default one a core.
+    """
+
+    def __init__(
+        self,
+        model: str | Path | None = None,
+        *,
+        taxonomy: str | Path | None = None,
+        top_k: int = 3,
+        workers: int | None = None,
+    ) -> None:
+        self.workers = available_cores() if workers is None else workers
+        if self.workers < 1:
+            raise SkillSpanError(f"workers is {workers}. Give 1 or more.")
+        self.model = describe(model)
+        self._find_spans = SpanFinder(model, taxonomy, top_k, self.workers)
+        self._pool = ThreadPoolExecutor(self.workers, thread_name_prefix="skillspan")
+        self._lock = Lock()
+        self._running: dict[bytes, Future[bytes]] = {}
+        self._cache: LRUCache[bytes, bytes] = LRUCache(
+            _CACHE_BYTES, getsizeof=lambda packed: len(packed) + _CACHE_ENTRY_BYTES
+        )
+
+    def extract(self, postings: Iterable[PostingLike], *, html: bool = True) -> Iterator[Record]:
+        """One record for each posting, in order. A bad posting gets an `error`, and never raises.
+
+        postings: strings, or mappings with "text" and optionally "id" and "meta".
+        html: turn HTML in a posting into text. Offsets index the record's text.
+        """
+        if isinstance(postings, str | Mapping):
+            raise SkillSpanError("extract takes many postings. Put a single one in a list.")
+        return self._stream(postings, html)
+
+    @property
+    def has_taxonomy(self) -> bool:
+        return self._find_spans.linker is not None
+
+    def link(self, phrase: str) -> dict[str, Any]:
+        """A bare phrase with its `concept` and `candidates`."""
+        if self._find_spans.linker is None:
+            raise SkillSpanError("Linking needs a taxonomy. Give Extractor one.")
+        return {"phrase": phrase, **self._find_spans.linker.link(phrase)}
+
+    def _stream(self, postings: Iterable[PostingLike], html: bool) -> Iterator[Record]:
+        ahead: deque[tuple[Posting, Future[bytes] | bytes]] = deque()
+        for number, item in enumerate(postings, start=1):
+            posting = _checked(_as_posting(item, number), html)
+            ahead.append(
+                (posting, _NO_SPANS if posting.error else self._submit(posting.text or ""))
+            )
+            if len(ahead) >= _AHEAD_PER_WORKER * self.workers:
+                yield self._record(*ahead.popleft())
+        while ahead:
+            yield self._record(*ahead.popleft())
+
+    def _submit(self, text: str) -> Future[bytes] | bytes:
+        key = hashlib.blake2b(text.encode(), digest_size=16).digest()
+        with self._lock:
+            if key in self._cache:
+                return self._cache[key]
+            if key not in self._running:
+                self._running[key] = self._pool.submit(self._compute, key, text)
+            return self._running[key]
+
+    def _compute(self, key: bytes, text: str) -> bytes:
+        try:
+            packed = zlib.compress(json.dumps(self._find_spans(text)).encode(), level=1)
+            with self._lock:
+                if self._cache.getsizeof(packed) <= _CACHE_BYTES:
+                    self._cache[key] = packed
+            return packed
+        finally:
+            with self._lock:
+                del self._running[key]
+
+    def _record(self, posting: Posting, work: Future[bytes] | bytes) -> Record:
+        try:
+            packed = work if isinstance(work, bytes) else work.result()
+        except Exception as error:  # one posting must not end a run of millions
+            problem = f"The model failed on this posting: {type(error).__name__}: {error}"
+            return make_record(replace(posting, error=problem), [], self.model)
+        return make_record(posting, json.loads(zlib.decompress(packed)), self.model)
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def __enter__(self) -> "Extractor":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def extract(
+    postings: Iterable[PostingLike],
+    model: str | Path | None = None,
+    *,
+    taxonomy: str | Path | None = None,
+    top_k: int = 3,
+    workers: int | None = None,
+    html: bool = True,
+) -> Iterator[Record]:
+    """Load a model and stream one record for each posting. To call often, keep an `Extractor`."""
+    with Extractor(model, taxonomy=taxonomy, top_k=top_k, workers=workers) as extractor:
+        yield from extractor.extract(postings, html=html)
+
+
+def _as_posting(item: PostingLike, number: int) -> Posting:
+    if isinstance(item, Posting):
+        return item
+    if not isinstance(item, Mapping):
+        return Posting(str(number), item)
+    given_id = item.get("id")
+    return Posting(
+        str(number if given_id is None else given_id), item.get("text"), item.get("meta") or {}
+    )
+
+
+def _checked(posting: Posting, html: bool) -> Posting:
+    text = posting.text
+    if posting.error:
+        return posting
+    if not isinstance(text, str):
+        found = "missing" if text is None else f"of type {type(text).__name__}"
+        return replace(posting, text=None, error=f"The text is {found}. Give a string.")
+    if len(text) <= LONGEST_MARKUP:
+        # Scrapers that cut text in the middle of an emoji leave half of it behind.
+        text = _SURROGATE.sub("\ufffd", text)
+        text = to_text(text) if html else text
+    if len(text) > MAX_CHARACTERS:
+        problem = f"The text is over the limit of {MAX_CHARACTERS:,} characters. Split it."
+        return replace(posting, text=None, error=problem)
+    return replace(posting, text=text)

@@ -1,0 +1,60 @@
+"""One text to its spans as plain data, from any thread."""
+
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..bio import GROUPS
+from ..pipeline.linker import SpanLinker
+from ..pipeline.loading import load
+from ..pipeline.tokenizer import PostingTokenizer
+
+_THREAD_SAFE_FACTORIES = {"skillspan_segmenter", "skillspan", "skillspan_linker"}
+
+
+class SpanFinder:
+    """ONNX Runtime releases the GIL, so threads use all cores and share one copy of the model."""
+
+    def __init__(
+        self, model: str | Path | None, taxonomy: str | Path | None, top_k: int, workers: int
+    ) -> None:
+        self.nlp = load(model, taxonomy=taxonomy, top_k=top_k, threads=1)
+        factories = {self.nlp.get_pipe_meta(name).factory for name in self.nlp.pipe_names}
+        linkers = (pipe for _, pipe in self.nlp.pipeline if isinstance(pipe, SpanLinker))
+        self.linker = next(linkers, None)
+        is_ours = isinstance(self.nlp.tokenizer, PostingTokenizer)
+        self._lock = None if is_ours and factories <= _THREAD_SAFE_FACTORIES else Lock()
+        if "skillspan_tagger" in factories:
+            import torch
+
+            torch.set_num_threads(workers)
+        self("Python")  # opens the sessions, so that a damaged model fails now and not in each row
+
+    def __call__(self, text: str) -> list[dict[str, Any]]:
+        if self._lock is None:
+            # A vocabulary for each posting is never shared between threads, and never grows.
+            return _plain_spans(self.nlp(PostingTokenizer(Vocab())(text)))
+        with self._lock, self.nlp.memory_zone():
+            return _plain_spans(self.nlp(text))
+
+
+def _plain_spans(doc: Doc) -> list[dict[str, Any]]:
+    spans = []
+    for group in (doc.spans[name] for name in GROUPS):
+        for index, span in enumerate(group):
+            plain = {
+                "label": span.label_,
+                "text": span.text,
+                "start": span.start_char,
+                "end": span.end_char,
+                "score": round(group.attrs["scores"][index], 4),
+            }
+            if "concepts" in group.attrs:
+                plain["concept"] = group.attrs["concepts"][index]
+                plain["candidates"] = group.attrs["candidates"][index]
+            spans.append(plain)
+    doc.spans.clear()  # the groups hold the Doc, which would wait for the garbage collector
+    return sorted(spans, key=lambda span: (span["start"], -span["end"]))

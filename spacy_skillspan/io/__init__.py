@@ -1,0 +1,1 @@
+"""Reading postings from the files that people have, and writing results."""

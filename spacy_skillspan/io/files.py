@@ -1,0 +1,105 @@
+"""Input files: which there are, their formats, and their text."""
+
+import gzip
+import hashlib
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from ..errors import SkillSpanError
+
+FORMATS = {
+    **{name: name for name in ("csv", "tsv", "xlsx", "parquet", "json", "jsonl", "txt", "html")},
+    "xlsm": "xlsx",
+    "ndjson": "jsonl",
+    "md": "txt",
+    "markdown": "txt",
+    "text": "txt",
+    "htm": "html",
+}
+Notify = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: Path
+    name: str  # what ids and messages call it
+    format: str
+    encoding: str = "utf-8"
+
+    @contextmanager
+    def open(self) -> Iterator[IO[str]]:
+        encoding = "utf-8-sig" if self.encoding.lower() in ("utf-8", "utf8") else self.encoding
+        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
+        try:
+            with opener(self.path, "rt", encoding=encoding) as file:
+                yield file
+        except UnicodeError as error:
+            raise SkillSpanError(
+                f"{self.name} is not {self.encoding} text. Name its encoding with --encoding: "
+                "files from Excel or Windows are often cp1252 or utf-16."
+            ) from error
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise SkillSpanError(f"{self.name} is damaged ({error}). Copy it again.") from error
+
+
+def format_of(path: Path) -> str | None:
+    return FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix[1:])
+
+
+def find_files(
+    paths: Iterable[str | Path], *, format: str | None, encoding: str, notify: Notify
+) -> list[InputFile]:
+    """The files named, and those of a known format in the folders named, in name order."""
+    if format and format not in FORMATS:
+        raise SkillSpanError(f"Unknown --input-format {format!r}. Use one of {', '.join(FORMATS)}.")
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise SkillSpanError(f"Unknown --encoding {encoding!r}. Try cp1252 or utf-16.") from error
+    files = []
+    for given in map(Path, paths):
+        if not given.exists():
+            raise SkillSpanError(f"{given} does not exist. Check the path.")
+        for path in _folder_files(given, format, notify) if given.is_dir() else [given]:
+            kind = FORMATS[format] if format else format_of(path)
+            if kind is None:
+                raise SkillSpanError(
+                    f"Cannot tell the format of {path}. Save it as CSV, xlsx or text, or give "
+                    f"--input-format ({', '.join(sorted(set(FORMATS.values())))})."
+                )
+            files.append(InputFile(path, path.as_posix(), kind, encoding))
+    return files
+
+
+def _folder_files(folder: Path, format: str | None, notify: Notify) -> list[Path]:
+    def is_hidden(part: str) -> bool:
+        return part.startswith((".", "~$", "__MACOSX")) or part.endswith(".partial")
+
+    paths = sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not any(map(is_hidden, path.relative_to(folder).parts))
+    )
+    readable = [path for path in paths if format or format_of(path)]
+    if not readable:
+        raise SkillSpanError(f"{folder} has no file ending in .{', .'.join(FORMATS)}.")
+    if skipped := sorted(set(paths) - set(readable)):
+        notify(f"{folder}: left out {len(skipped):,} files of other formats, such as {skipped[0]}")
+    return readable
+
+
+def digest(paths: Iterable[Path]) -> str:
+    """Changes when any of the files does."""
+    combined = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            combined.update(hashlib.file_digest(file, "sha256").digest())
+    return combined.hexdigest()
+
+
+def folder_digest(folder: Path) -> str:
+    return digest(sorted(filter(Path.is_file, folder.rglob("*"))))
