@@ -1,0 +1,74 @@
+"""Score the linker on the ESCO benchmark, and draw its precision against its recall."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import srsly
+from matplotlib.figure import Figure
+from typer import Option
+from wasabi import msg
+
+import spacy_skillspan
+from spacy_skillspan.bio import GROUPS
+from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.linking.benchmark import link_scores, r_precision, read_annotations
+from spacy_skillspan.linking.index import load_index
+from spacy_skillspan.linking.linker import LINK_THRESHOLD, Linker
+
+THRESHOLDS = sorted({1.0, 0.98, 0.9, 0.85, 0.8, 0.75, 0.7, 0.65, 0.6, 0.5, LINK_THRESHOLD})
+
+
+def main(
+    taxonomy: Path,
+    output: Path,
+    data: Annotated[Path, Option(envvar="SKILLSPAN_EXTRA_DATA", help="Holds esco-benchmark/.")],
+    split: Literal["validation", "test"] = "test",
+    model: str | None = None,
+) -> None:
+    nlp, linker = spacy_skillspan.load(model), Linker(load_index(taxonomy, threads=1))
+
+    def find_spans(sentence: str) -> list[tuple[str, str]]:
+        doc = nlp(sentence)
+        return [(span.text, group) for group in GROUPS for span in doc.spans[group]]
+
+    sets = {
+        source: read_annotations(data / f"esco-benchmark/{source.lower()}_{split}_annotations.csv")
+        for source in ("TECH", "HOUSE")
+    }
+    at_five = {source: r_precision(linker, rows, find_spans) for source, rows in sets.items()}
+    sets["both"] = sets["TECH"] + sets["HOUSE"]
+    curves = {
+        name: [link_scores(linker, rows, t) for t in THRESHOLDS] for name, rows in sets.items()
+    }
+    msg.table(
+        {source: f"{100 * value:.1f}" for source, value in at_five.items()}, title=f"RP@5, {split}"
+    )
+    rows = [
+        [
+            f"{t}{' (used)' * (t == LINK_THRESHOLD)}",
+            *(f"{c[i][0]:.1%} / {c[i][1]:.1%}" for c in curves.values()),
+        ]
+        for i, t in enumerate(THRESHOLDS)
+    ]
+    msg.table(rows, header=["Threshold", *curves], title="Precision / recall on gold spans")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    srsly.write_json(output, {"rp@5": at_five, "thresholds": THRESHOLDS, "curves": curves})
+    draw(curves, split).savefig(output.with_suffix(".png"), dpi=100)
+
+
+def draw(curves: dict[str, list[tuple[float, float]]], split: str) -> Figure:
+    figure = Figure((6, 4), layout="constrained")
+    axes = figure.subplots()
+    for name, curve in curves.items():
+        precisions, recalls = zip(*curve, strict=True)
+        axes.plot(recalls, precisions, marker=".", label=name)
+    precision, recall = curves["both"][THRESHOLDS.index(LINK_THRESHOLD)]
+    axes.plot(recall, precision, "k*", markersize=12, label="threshold used")
+    axes.set(xlabel="Recall", ylabel="Precision", title=f"Links on gold spans ({split})")
+    axes.grid(alpha=0.3)
+    axes.legend()
+    return figure
+
+
+if __name__ == "__main__":
+    run_script(main)

@@ -1,0 +1,1 @@
+"""Taxonomies, their indexes, and linking phrases to their concepts."""

@@ -1,0 +1,52 @@
+"""Spelling a name so that its variants agree."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_WORD = re.compile(r"\.net\b|[^\W_]+(?:\+\+|[#+])?")
+_VENDOR = re.compile(r"^(?:(?:ms|microsoft)(?: office)?+|adobe|apache|atlassian|autodesk) (?=.)")
+_QUALIFIER = re.compile(r"\s*\([^()]*\)$")
+_FUNCTION_WORDS = frozenset("a an and as at by for in of on our s the to with your".split())
+# How well something is known does not change what it is.
+_LEVEL_WORDS = frozenset(
+    "abilities ability advanced basic excellent experience expertise fluency fluent good great "
+    "intermediate knowledge proficiency proficient skill skills solid strong use using".split()
+)
+_GENERIC_ENDINGS = ("principles", "software")
+_INFLECTION = re.compile(r"(?<=\w{3})(?:ing|es|e|(?<![su])s)$")
+_AMERICAN = [
+    (re.compile(a), b) for a, b in [(r"(?<=\w\w[iy])z(?=[aei])", "s"), (r"(?<=\w{3})our", "or")]
+]
+
+
+def exact_key(name: str) -> str:
+    """Ignores only case, spacing and punctuation. C, C# and C++ stay apart."""
+    plain = unicodedata.normalize("NFKC", name).casefold().replace("\\", "").replace("&", " and ")
+    return " ".join(_WORD.findall(plain))
+
+
+def without_qualifier(name: str) -> str:
+    """`Java (computer programming)` is also `Java`."""
+    return _QUALIFIER.sub("", name) or name
+
+
+def stems(name: str) -> list[str]:
+    """The words that say what is meant, without vendor, level, ending or regional spelling."""
+    words = [word for word in exact_key(name).split() if word not in _FUNCTION_WORDS]
+    core = [word for word in words if word not in _LEVEL_WORDS] or words
+    if len(core) > 1 and core[-1] in _GENERIC_ENDINGS:
+        core.pop()
+    return [_stem(word) for word in _VENDOR.sub("", " ".join(core)).split()]
+
+
+def loose_key(name: str) -> str:
+    return " ".join(stems(name))
+
+
+@lru_cache(50_000)
+def _stem(word: str) -> str:
+    """Only inflections go. A real stemmer would make `production` of `product`."""
+    for pattern, spelling in _AMERICAN:
+        word = pattern.sub(spelling, word)
+    return _INFLECTION.sub("", re.sub(r"(?<=\w{3})ies$", "y", word))

@@ -1,0 +1,136 @@
+"""Concepts from the ESCO download, or from a user's table."""
+
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote
+
+from ..errors import SkillSpanError
+from ..io.columns import BadRow, cell_text, name_key
+from ..io.files import InputFile, Notify, find_files
+from ..io.postings import ReadOptions, rows_of
+from .names import exact_key, loose_key, without_qualifier
+
+ESCO_PREFIX = "http://data.europa.eu/esco/"
+ESCO_CREDIT = "This service uses the ESCO classification of the European Commission."
+
+_ESCO_FILE = "skills_en.csv"
+# For each field, the headers that mean it, best first. "Example" is O*NET's.
+_HEADERS = {
+    "label": "preferredlabel label preflabel name skill skillname term concept example title",
+    "uri": "concepturi uri id conceptid skillid code",
+    "aliases": "altlabels aliases alias synonyms alternativelabels",
+    "hidden": "hiddenlabels",
+    "group": "skilltype type group kind",
+    "parent": "parent parentid parentlabel broader category commoditytitle",
+    "reuse": "reuselevel",
+}
+_ALIAS_SEPARATOR = re.compile(r"[\n|;]")
+
+
+@dataclass
+class Concept:
+    uri: str
+    label: str
+    aliases: list[str] = field(default_factory=list)
+    group: str = ""  # "skill", "knowledge", or "" if the source does not say
+    parent: str = ""
+    reuse: str = ""  # ESCO's reuse level, from "transversal" to "occupation-specific"
+
+    @property
+    def names(self) -> list[str]:
+        """The label first. An index has a vector for each, so this order is part of its format."""
+        return list(dict.fromkeys([self.label, *self.aliases]))
+
+
+def read_taxonomy(
+    sources: Sequence[Path], *, label_column: str | None, encoding: str, notify: Notify
+) -> list[Concept]:
+    """A later source's concept becomes an alias of an earlier one with the same name."""
+    concepts: dict[str, Concept] = {}
+    for source in sources:
+        earlier = {}
+        if concepts:
+            pairs = [(name, c) for c in concepts.values() for name in c.aliases]
+            pairs += [(without_qualifier(c.label), c) for c in concepts.values()]
+            earlier = {loose_key(name): concept for name, concept in pairs}
+        count = len(concepts)
+        for concept in _read_source(source, label_column, encoding):
+            same = earlier.get(loose_key(concept.label))
+            if same is None:
+                same = concepts.get(concept.uri)
+                if same and exact_key(same.label) != exact_key(concept.label):
+                    raise SkillSpanError(
+                        f"{source}: the id {concept.uri!r} stands for both {same.label!r} and "
+                        f"{concept.label!r}. Give each its own id, or make one an alias."
+                    )
+            if same is None:
+                concepts[concept.uri] = concept
+            else:
+                same.aliases += [name for name in concept.names if name not in same.names]
+        notify(f"{source}: {len(concepts) - count:,} concepts")
+    if not concepts:
+        raise SkillSpanError("The taxonomy has no labels. Give a table with one concept a row.")
+    return list(concepts.values())
+
+
+def _read_source(source: Path, label_column: str | None, encoding: str) -> Iterator[Concept]:
+    if source.is_dir() or (source.suffix.lower() == ".zip" and source.exists()):
+        with tempfile.TemporaryDirectory() as folder:
+            path = _esco_skills(source, Path(folder))
+            yield from _read_table(InputFile(path, str(source), "csv"), None)
+    else:
+        (file,) = find_files([source], format=None, encoding=encoding, notify=print)
+        yield from _read_table(file, label_column)
+
+
+def _esco_skills(source: Path, scratch: Path) -> Path:
+    found = sorted(source.rglob(_ESCO_FILE)) if source.is_dir() else []
+    if not source.is_dir():
+        try:
+            with zipfile.ZipFile(source) as archive:
+                names = [name for name in archive.namelist() if Path(name).name == _ESCO_FILE]
+                found = [Path(archive.extract(name, scratch)) for name in names[:1]]
+        except zipfile.BadZipFile as error:
+            raise SkillSpanError(f"{source} is damaged ({error}). Download it again.") from error
+    if not found:
+        raise SkillSpanError(f"{source} has no {_ESCO_FILE}. Download ESCO in English, as CSV.")
+    return found[0]
+
+
+def _read_table(file: InputFile, label_column: str | None) -> Iterator[Concept]:
+    headers = {name: known.split() for name, known in _HEADERS.items()}
+    if label_column:
+        headers["label"].insert(0, name_key(label_column))
+    has_labels = False
+    for number, row in enumerate(rows_of(file, None, ReadOptions(headers["label"])), start=1):
+        if isinstance(row, BadRow):
+            raise SkillSpanError(f"{file.name}, row {number}: {row.problem}")
+        cells = {name_key(name): (cell_text(value) or "").strip() for name, value in row.items()}
+        has_labels = has_labels or any(header in cells for header in headers["label"])
+        if not has_labels:
+            raise SkillSpanError(
+                f"{file.name} has no 'label' column. Add that header, or give --label-column "
+                f"one of: {', '.join(map(repr, row))}."
+            )
+        value = {
+            name: next((cells[header] for header in known if header in cells), "")
+            for name, known in headers.items()
+        }
+        if not value["label"]:
+            raise SkillSpanError(
+                f"{file.name}, row {number} has no label. Add one, or drop the row."
+            )
+        label = " ".join(value["label"].split())
+        aliases = _ALIAS_SEPARATOR.split(f"{value['aliases']}\n{value['hidden']}")
+        yield Concept(
+            uri=value["uri"] or f"{file.path.name.split('.')[0]}:{quote(label, safe='+')}",
+            label=label,
+            aliases=[alias.strip() for alias in aliases if alias.strip()],
+            group=next((g for g in ("skill", "knowledge") if g in value["group"].lower()), ""),
+            parent=value["parent"],
+            reuse=value["reuse"],
+        )

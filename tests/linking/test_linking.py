@@ -1,0 +1,147 @@
+import json
+import os
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+import spacy
+import srsly
+
+import spacy_skillspan
+from spacy_skillspan import SkillSpanError
+from spacy_skillspan.linking.benchmark import Annotation, link_scores, r_precision
+from spacy_skillspan.linking.embedder import fetch_embedder
+from spacy_skillspan.linking.index import build_index, load_index
+from spacy_skillspan.linking.linker import Linker
+from spacy_skillspan.linking.taxonomy import read_taxonomy
+
+ESCO = (
+    "conceptUri,skillType,reuseLevel,preferredLabel,altLabels,hiddenLabels\n"
+    "http://data.europa.eu/esco/skill/1,skill/competence,transversal,"
+    'use spreadsheets,"a\nb",Microsoft Office Excel\n'
+)
+
+
+def read(*sources, label_column=None):
+    return read_taxonomy(sources, label_column=label_column, encoding="utf-8", notify=print)
+
+
+@pytest.fixture(scope="module")
+def linker(taxonomy):
+    return Linker(load_index(taxonomy, threads=1))
+
+
+@pytest.mark.parametrize(
+    ("phrase", "uri"),
+    [
+        ("python", "01"),
+        ("Excel", "03"),
+        ("MS Excel", "03"),
+        ("advanced spreadsheets", "03"),
+        ("preparing budgets", "07"),
+        ("prepare monthly budgets", "07"),
+        ("C#", "10"),
+        (r"C\+\+", "11"),
+        ("C", None),
+        ("Docker", None),
+        ("Docker operations", None),
+        ("", None),
+        ("🚀 \ud83d", None),
+    ],
+)
+def test_links(linker, phrase, uri):
+    concept = linker.link(phrase)["concept"]
+    assert (concept and concept["uri"]) == uri
+
+
+@pytest.mark.skipif("SKILLSPAN_EXTRA_DATA" not in os.environ, reason="needs the ESCO download")
+def test_the_link_cases_on_esco(root):
+    """On the concepts that are spelt like a case: all of ESCO takes minutes."""
+    cases = list(srsly.read_jsonl(root / "tests/data/links.jsonl"))
+    starts = {word[:4].lower() for case in cases for word in case["phrase"].split() if word != "ms"}
+    starts -= {"mana", "skil", "proj", "comm"}
+    accepted = {label for case in cases for label in case["accept"]}
+    concepts = [
+        concept
+        for concept in read(*Path(os.environ["SKILLSPAN_EXTRA_DATA"]).glob("esco/*.zip"))
+        if concept.label in accepted or any(w[:4] in starts for w in concept.label.lower().split())
+    ]
+    assert "dock operations" in [concept.label for concept in concepts]
+    embedder = fetch_embedder("Xenova/all-MiniLM-L6-v2", threads=1)
+    linker = Linker(build_index(concepts, embedder, encoder="", sources=[], workers=2))
+    for case in cases:
+        concept = linker.link(case["phrase"])["concept"]
+        assert (concept and concept["label"]) in case["accept"], case
+
+
+def test_esco_as_zip_or_folder_and_a_second_source_joins_it(tmp_path):
+    with zipfile.ZipFile(tmp_path / "esco.zip", "w") as archive:
+        archive.writestr("v1/skills_en.csv", ESCO)
+        archive.extractall(tmp_path / "esco")
+    (tmp_path / "tools.tsv").write_text("Code\tTool\n\tMicrosoft Excel\n\tDocker\n\tDocker\n")
+    assert read(tmp_path / "esco.zip") == read(tmp_path / "esco")
+    concepts = read(tmp_path / "esco.zip", tmp_path / "tools.tsv", label_column="tool")
+    assert [(c.uri[-12:], c.group, c.aliases) for c in concepts] == [
+        ("esco/skill/1", "skill", ["a", "b", "Microsoft Office Excel", "Microsoft Excel"]),
+        ("tools:Docker", "", []),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b\n1,2", "--label-column"),
+        ("id,label\n1,x\n1,y", "both"),
+        ("id,label\n1,", "row 1"),
+        ("", "no labels"),
+    ],
+)
+def test_a_bad_table_names_the_remedy(tmp_path, content, message):
+    (tmp_path / "t.csv").write_text(content)
+    with pytest.raises(SkillSpanError, match=message):
+        read(tmp_path / "t.csv")
+
+
+def test_the_pipe_sets_kb_ids_keeps_scores_and_is_saved_with_its_index(taxonomy, tmp_path):
+    index = shutil.copytree(taxonomy, tmp_path / "index")
+    spacy_skillspan.load(taxonomy=index, top_k=2).to_disk(tmp_path / "pipeline")
+    shutil.rmtree(index)
+    group = spacy.load(tmp_path / "pipeline")("You know Python and Docker.").spans["knowledge"]
+    assert [span.kb_id_ for span in group] == ["01", ""]
+    assert len(group.attrs["scores"]) == len(group.attrs["candidates"][1]) == 2
+
+
+def test_the_link_command(cli, taxonomy):
+    lines = cli(
+        "link", "--taxonomy", taxonomy, "--json", input="SQL\r\n\r\nDocker\r\n"
+    ).stdout.splitlines()
+    first, second = map(json.loads, lines)
+    assert first["concept"] == {"uri": "02", "label": "SQL", "score": 1.0}
+    assert (second["phrase"], second["concept"], len(second["candidates"])) == ("Docker", None, 3)
+
+
+def test_an_index_records_its_making_and_a_wrong_folder_is_refused(cli, taxonomy, tmp_path, root):
+    about = srsly.read_json(taxonomy / "index.json")
+    assert (about["format"], about["encoder"], about["sources"]) == (
+        1,
+        "Xenova/all-MiniLM-L6-v2",
+        ["taxonomy.csv"],
+    )
+    with pytest.raises(SkillSpanError, match="skillspan index"):
+        spacy_skillspan.load(taxonomy=tmp_path)
+    srsly.write_json(tmp_path / "index.json", about | {"format": 2})
+    with pytest.raises(SkillSpanError, match="Upgrade"):
+        spacy_skillspan.load(taxonomy=tmp_path)
+    with pytest.raises(SkillSpanError, match="not an index"):
+        cli("index", root / "examples/taxonomy.csv", "-o", tmp_path)
+
+
+def test_benchmark_scores(linker):
+    rows = [
+        Annotation("s", "SQL", "SQL"),
+        Annotation("s", "German", None),
+        Annotation("s", "zzz", "other"),
+    ]
+    assert link_scores(linker, rows, 0.9) == (0.5, 0.5)
+    assert r_precision(linker, rows, lambda sentence: [("SQL", "knowledge")]) == 0.5
