@@ -1,0 +1,132 @@
+"""Extraction on a PySpark DataFrame. It needs the `spark` extra."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import pyarrow
+
+from .errors import SkillSpanError, needs_extra
+from .extraction import Extractor
+from .io.files import folder_digest
+from .linking.index import load_index
+from .pipeline.loading import locate
+
+with needs_extra("spark"):
+    from pyspark import SparkContext, SparkFiles, TaskContext
+    from pyspark.sql import DataFrame
+    from pyspark.sql.pandas.types import to_arrow_type
+    from pyspark.sql.types import (
+        ArrayType,
+        DoubleType,
+        IntegerType,
+        StringType,
+        StructField,
+        StructType,
+    )
+
+_CONCEPT = (
+    StructType().add("uri", StringType()).add("label", StringType()).add("score", DoubleType())
+)
+_SPAN = (
+    StructType()
+    .add("label", StringType())
+    .add("text", StringType())
+    .add("start", IntegerType())
+    .add("end", IntegerType())
+    .add("score", DoubleType())
+)
+_LINKED_SPAN = (
+    StructType([*_SPAN.fields]).add("concept", _CONCEPT).add("candidates", ArrayType(_CONCEPT))
+)
+
+_shipped: WeakKeyDictionary[SparkContext, dict[str, tempfile.TemporaryDirectory]] = (
+    WeakKeyDictionary()
+)
+
+
+def extract_skills(
+    df: DataFrame,
+    text_column: str = "text",
+    *,
+    model: str | Path | None = None,
+    taxonomy: str | Path | None = None,
+    top_k: int = 3,
+    html: bool = True,
+    clean_text_column: str | None = None,
+) -> DataFrame:
+    """The same DataFrame with `spans` and `error` columns. A null or bad row gets an `error`.
+
+    model, taxonomy: as on the driver. Both are sent to the executors.
+    html: turn HTML into text first. Offsets then index that text.
+    clean_text_column: a further column, for the text that the offsets index.
+    """
+    if text_column not in df.columns or not isinstance(df.schema[text_column].dataType, StringType):
+        strings = [field.name for field in df.schema if isinstance(field.dataType, StringType)]
+        raise SkillSpanError(
+            f"No string column {text_column!r}. Give text_column one of {strings}."
+        )
+    spans_type = ArrayType(_SPAN if taxonomy is None else _LINKED_SPAN)
+    added = {"spans": StructField("spans", spans_type), "error": StructField("error", StringType())}
+    if clean_text_column:
+        added["text"] = StructField(clean_text_column, StringType())
+    if taken := {field.name.lower() for field in added.values()} & set(map(str.lower, df.columns)):
+        raise SkillSpanError(
+            f"The DataFrame already has {sorted(taken)}. Rename or drop that first."
+        )
+    if taxonomy is not None:
+        load_index(Path(taxonomy), threads=1)  # a wrong folder fails here, not in every task
+    settings = (
+        None if model is None else _ship(df, locate(model)),
+        None if taxonomy is None else _ship(df, Path(taxonomy)),
+        top_k,
+    )
+    tag = partial(_tag_batches, text_column, added, settings, html)
+    return df.mapInArrow(tag, StructType([*df.schema.fields, *added.values()]))
+
+
+def _ship(df: DataFrame, folder: Path) -> str:
+    """Sends a folder to every executor, once, under a name that its content decides."""
+    context = df.sparkSession.sparkContext
+    name = f"skillspan-{folder_digest(folder)[:16]}"
+    shipped = _shipped.setdefault(context, {})
+    if name not in shipped:
+        shipped[name] = tempfile.TemporaryDirectory()  # executors may fetch it at any later time
+        context.addArchive(shutil.make_archive(str(Path(shipped[name].name, name)), "tar", folder))
+    return f"{name}.tar"
+
+
+@lru_cache(maxsize=1)
+def _worker_extractor(model: str | None, taxonomy: str | None, top_k: int, cpus: int) -> Extractor:
+    """Spark reuses its Python workers, so the model is loaded once in each."""
+    return Extractor(
+        model and SparkFiles.get(model),
+        taxonomy=taxonomy and SparkFiles.get(taxonomy),
+        top_k=top_k,
+        workers=cpus,
+    )
+
+
+def _tag_batches(
+    text_column: str,
+    added: dict[str, StructField],
+    settings: tuple[str | None, str | None, int],
+    html: bool,
+    batches: Iterator[pyarrow.RecordBatch],
+) -> Iterator[pyarrow.RecordBatch]:
+    task = TaskContext.get()
+    extractor = _worker_extractor(*settings, max(int(task.cpus()), 1) if task else 1)
+    for batch in batches:
+        # Spark lets invalid UTF-8 into a string column.
+        cells = batch.column(text_column).cast(pyarrow.large_binary()).to_pylist()
+        texts = (None if cell is None else cell.decode(errors="replace") for cell in cells)
+        records = list(extractor.extract(texts, html=html))
+        for key, field in added.items():
+            values = pyarrow.array(
+                [record[key] for record in records], to_arrow_type(field.dataType)
+            )
+            batch = batch.append_column(field.name, values)
+        yield batch
