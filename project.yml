@@ -8,6 +8,7 @@ vars:
   version: 0.1.0
   seed: 0
   gpu_id: -1
+  teachers: --teacher training/roberta/int8 # repeat the flag to average several
 
 directories: [assets, corpus, metrics, packages, training]
 
@@ -42,6 +43,7 @@ assets:
 
 workflows:
   all: [corpus, train, evaluate, package, install, example]
+  bundled: [corpus, teacher, transfer-set, label, student, bundle]
 
 commands:
   - name: corpus
@@ -112,3 +114,82 @@ commands:
         --name skillspan_smoke --version ${vars.version} --credit sample
       - python scripts/install.py packages/en_skillspan_smoke-${vars.version}-py3-none-any.whl
       - python scripts/example.py en_skillspan_smoke metrics/smoke-example.txt
+
+  - name: export
+    help: Turn the trained pipeline into an int8 one that needs no torch, and build its wheel.
+    script:
+      - python scripts/export.py training/${vars.name}/model training/${vars.name}/exported
+      - >-
+        python scripts/evaluate.py training/${vars.name}/exported corpus/dev.spacy
+        --output metrics/${vars.name}-onnx.json
+      - >-
+        python scripts/package.py training/${vars.name}/exported metrics/${vars.name}-onnx.json
+        packages --name skillspan_${vars.name}_onnx --version ${vars.version} --credit skillspan
+    deps: [scripts/export.py, "training/${vars.name}/model", corpus/dev.spacy]
+    outputs: ["packages/en_skillspan_${vars.name}_onnx-${vars.version}-py3-none-any.whl"]
+
+  - name: teacher
+    help: Train en_skillspan_roberta, and export it for labelling.
+    script:
+      - >-
+        python scripts/train.py configs/base.cfg configs/roberta.cfg --output training/roberta
+        --train corpus/train.spacy --dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
+      - python scripts/export.py training/roberta/model training/roberta/int8 --passes 1
+    deps: [configs/base.cfg, configs/roberta.cfg, corpus/train.spacy]
+    outputs: [training/roberta/int8]
+
+  - name: transfer-set
+    help: Choose the unlabelled text for the teacher, from SKILLSPAN_EXTRA_DATA.
+    script: [python scripts/transfer_set.py corpus training/transfer.jsonl]
+    deps: [scripts/transfer_set.py, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
+    outputs: [training/transfer.jsonl]
+
+  - name: label
+    help: Label that text with the teacher. After a kill, it keeps the shards that are done.
+    script: ["python scripts/label.py training/transfer.jsonl training/taught ${vars.teachers}"]
+    deps: [scripts/label.py, training/transfer.jsonl, training/roberta/int8]
+    outputs: [training/taught]
+
+  - name: student
+    help: Distil the teacher into a small encoder, then finish on gold.
+    script:
+      - >-
+        python scripts/train.py configs/base.cfg configs/distil.cfg --output training/distil
+        --train training/taught --dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
+      - >-
+        python scripts/train.py configs/base.cfg configs/sm.cfg --output training/sm
+        --train corpus/train.spacy --dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
+        --set paths.start_from=training/distil/model
+    deps: [configs/base.cfg, configs/distil.cfg, configs/sm.cfg, training/taught, corpus/train.spacy]
+    outputs: [training/sm/model]
+
+  - name: bundle
+    help: Export and score the student, and put it into the library as en_skillspan_sm.
+    script:
+      - python scripts/export.py training/sm/model training/sm/int8
+      - >-
+        python scripts/evaluate.py training/sm/int8 corpus/dev.spacy corpus/test.spacy
+        --cases tests/data/raw-text.jsonl --output metrics/sm.json
+      - >-
+        python scripts/bundle.py training/sm/int8 metrics/sm.json --version ${vars.version}
+        --credit skillspan --credit green --credit postings --credit onet
+    deps: [scripts/bundle.py, training/sm/model]
+    outputs: [spacy_skillspan/models/en_skillspan_sm]
+
+  - name: evaluate-linking
+    help: Score the linker on the ESCO benchmark, with the index in training/esco.
+    script: [python scripts/evaluate_linking.py training/esco metrics/linking.json]
+    deps: [scripts/evaluate_linking.py, training/esco]
+
+  - name: benchmark
+    help: Measure speed, load time and memory, against two BERT-base pipelines.
+    script: [python benchmarks/pipelines.py]
+    deps: [benchmarks/pipelines.py]
+
+  - name: benchmark-interfaces
+    help: Measure the command line, the service and Spark.
+    script:
+      - python benchmarks/command.py
+      - python benchmarks/service.py
+      - python benchmarks/cluster.py
+    deps: [benchmarks/command.py, benchmarks/service.py, benchmarks/cluster.py]

@@ -26,7 +26,7 @@ def main(
     gpu_id: int = -1,
     settings: Annotated[list[str] | None, Option("--set", help="section.key=value")] = None,
 ) -> None:
-    overrides = {
+    overrides: dict[str, Any] = {
         "paths.train": str(train_corpus),
         "paths.dev": str(dev_corpus),
         "system.seed": seed,

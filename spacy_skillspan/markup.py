@@ -8,7 +8,10 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from .errors import SkillSpanError
+
 LONGEST_MARKUP = 10_000_000  # a page is mostly scripts and styles
+MOST_TAGS = 50_000  # HTML parsing takes quadratic time in the depth of nesting
 
 _BLOCKS = frozenset(
     "address article aside blockquote dd details div dl dt fieldset figcaption figure footer h1 h2 "
@@ -25,6 +28,7 @@ _MARKUP = re.compile(rf"</(?:{_TAG_NAMES})\s*>|<(?:br\s*/?|li|p)>", re.IGNORECAS
 _ESCAPED_MARKUP = re.compile(rf"&(?:amp;)?lt;(?:/(?:{_TAG_NAMES})|br\s*/?)&", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
 _PAGE = re.compile(r"<(?:!doctype html|html|body)[\s>]", re.IGNORECASE)
+_OPENING_TAG = re.compile(r"<[a-zA-Z]")
 _SPACES = re.compile(r"\s+")
 _POSTING_FIELDS = (
     "title description responsibilities qualifications skills "
@@ -46,26 +50,30 @@ def to_text(content: str) -> str:
 
 def page_to_text(page: str) -> str:
     """The schema.org JobPosting if the page has one, else the page without its navigation."""
-    tree = LexborHTMLParser(page)
+    tree = _parse(page)
     for script in tree.css('script[type="application/ld+json" i]'):
         if text := _posting_text(script.text()):
             return text
-    _remove(tree, f"{_NEVER_TEXT}, {_PAGE_FURNITURE}")
+    skipped = _matching(tree, f"{_NEVER_TEXT}, {_PAGE_FURNITURE}")
     main = tree.css_first('[itemtype$="schema.org/JobPosting"]') or tree.css_first("main")
-    return _lines(main or tree.body, keep_line_breaks=False)
+    return _lines(main or tree.body, skipped, keep_line_breaks=False)
 
 
 def _fragment_to_text(fragment: str) -> str:
-    tree = LexborHTMLParser(fragment)
-    _remove(tree, _NEVER_TEXT)
-    # Text with only the odd <b> in it is laid out by its own line breaks.
-    has_layout = tree.css_first(", ".join(sorted({*_BLOCKS, "br"}))) is not None
-    return _lines(tree.body, keep_line_breaks=not has_layout)
+    tree = _parse(fragment)
+    # Text with only the odd <b> or <br> in it is laid out by its own line breaks.
+    has_layout = tree.css_first(", ".join(sorted(_BLOCKS))) is not None
+    return _lines(tree.body, _matching(tree, _NEVER_TEXT), keep_line_breaks=not has_layout)
 
 
-def _remove(tree: LexborHTMLParser, selector: str) -> None:
-    for node in reversed(tree.css(selector)):
-        node.decompose(recursive=False)
+def _parse(markup: str) -> LexborHTMLParser:
+    if _OPENING_TAG.subn("", markup, count=MOST_TAGS + 1)[1] > MOST_TAGS:
+        raise SkillSpanError(f"The HTML is over the limit of {MOST_TAGS:,} tags. Split it.")
+    return LexborHTMLParser(markup)
+
+
+def _matching(tree: LexborHTMLParser, selector: str) -> set[int]:
+    return {node.mem_id for node in tree.css(selector)}
 
 
 def _posting_text(json_ld: str) -> str:
@@ -93,7 +101,7 @@ def _job_postings(data: Any) -> Iterator[dict[str, Any]]:
             yield from _job_postings(child)
 
 
-def _lines(root: LexborNode | None, *, keep_line_breaks: bool) -> str:
+def _lines(root: LexborNode | None, skipped: set[int], *, keep_line_breaks: bool) -> str:
     """Blocks end in a blank line and items get a bullet, so that none reads as a wrapped line."""
     blocks: list[list[str]] = [[]]
     bullet = ""
@@ -103,6 +111,8 @@ def _lines(root: LexborNode | None, *, keep_line_breaks: bool) -> str:
         node, is_preformatted = pending.pop()
         if node is None:
             blocks.append([])
+        elif node.mem_id in skipped:
+            continue
         elif node.tag == "-text":
             text = node.text_content or ""
             if text.strip():

@@ -15,6 +15,7 @@ class Posting:
     text: str | None
     meta: dict[str, Any] = field(default_factory=dict)
     error: str | None = None  # set by a reader that could not make sense of the row
+    is_plain: bool = False  # its HTML is gone, so any tag that is left was shown as text
 
 
 def make_record(posting: Posting, spans: list[dict[str, Any]], model: str) -> Record:

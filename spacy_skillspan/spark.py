@@ -84,8 +84,11 @@ def extract_skills(
         None if taxonomy is None else _ship(df, Path(taxonomy)),
         top_k,
     )
-    tag = partial(_tag_batches, text_column, added, settings, html)
-    return df.mapInArrow(tag, StructType([*df.schema.fields, *added.values()]))
+    tag = partial(_tag_batches, df.columns.index(text_column), added, settings, html)
+    # mapInArrow cannot resolve a column with a dot or a repeat in its name.
+    plain = df.toDF(*(f"c{position}" for position in range(len(df.columns))))
+    tagged = plain.mapInArrow(tag, StructType([*plain.schema.fields, *added.values()]))
+    return tagged.toDF(*df.columns, *(field.name for field in added.values()))
 
 
 def _ship(df: DataFrame, folder: Path) -> str:
@@ -95,8 +98,8 @@ def _ship(df: DataFrame, folder: Path) -> str:
     shipped = _shipped.setdefault(context, {})
     if name not in shipped:
         shipped[name] = tempfile.TemporaryDirectory()  # executors may fetch it at any later time
-        context.addArchive(shutil.make_archive(str(Path(shipped[name].name, name)), "tar", folder))
-    return f"{name}.tar"
+        context.addArchive(shutil.make_archive(str(Path(shipped[name].name, name)), "zip", folder))
+    return f"{name}.zip"
 
 
 @lru_cache(maxsize=1)
@@ -111,7 +114,7 @@ def _worker_extractor(model: str | None, taxonomy: str | None, top_k: int, cpus:
 
 
 def _tag_batches(
-    text_column: str,
+    text_position: int,
     added: dict[str, StructField],
     settings: tuple[str | None, str | None, int],
     html: bool,
@@ -121,7 +124,7 @@ def _tag_batches(
     extractor = _worker_extractor(*settings, max(int(task.cpus()), 1) if task else 1)
     for batch in batches:
         # Spark lets invalid UTF-8 into a string column.
-        cells = batch.column(text_column).cast(pyarrow.large_binary()).to_pylist()
+        cells = batch.column(text_position).cast(pyarrow.large_binary()).to_pylist()
         texts = (None if cell is None else cell.decode(errors="replace") for cell in cells)
         records = list(extractor.extract(texts, html=html))
         for key, field in added.items():

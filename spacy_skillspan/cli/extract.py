@@ -49,13 +49,15 @@ def extract(
         raise SkillSpanError("Name a file or a folder of postings, or pipe them in.")
     if resume and output is None:
         raise SkillSpanError("--resume needs the output of the stopped run. Add -o.")
-    with _input_files(inputs or ["-"], input_format, encoding, bool(text_columns)) as files:
+    inputs, has_columns = inputs or ["-"], bool(text_columns or id_column or keep)
+    with _input_files(inputs, input_format, encoding, has_columns) as files:
         from ..extraction.job import Job, check_output
         from ..io.postings import ReadOptions
         from .terminal import Summary
 
         if output:
-            check_output(output, [file.path for file in files])
+            redirected = [path for path in [Path("/dev/stdin")] if "-" in inputs and path.exists()]
+            check_output(output, [*redirected, *(file.path for file in files)])
         read = ReadOptions(text_columns or (), id_column, tuple(dict.fromkeys(keep or ())), sheet)
         job = Job(files, read, say, model, taxonomy, top_k, workers, html)
         summary = Summary()

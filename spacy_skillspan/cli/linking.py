@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -58,7 +59,7 @@ def link(
     if not phrases and sys.stdin.isatty():
         raise SkillSpanError("Give phrases as arguments, or pipe them in, one a line.")
     linker = Linker(load_index(taxonomy, threads=1))
-    for phrase in phrases or filter(None, (line.strip("\ufeff \t\r\n") for line in sys.stdin)):
+    for phrase in phrases or _piped_phrases():
         result = linker.link(phrase, top_k=top_k)
         if as_json:
             typer.echo(json.dumps({"phrase": phrase, **result}))
@@ -68,3 +69,10 @@ def link(
             )
         else:
             typer.echo(printable(f"{phrase}\t(no link)"))
+
+
+def _piped_phrases() -> Iterator[str]:
+    try:
+        yield from filter(None, (line.decode("utf-8-sig").strip() for line in sys.stdin.buffer))
+    except UnicodeDecodeError as error:
+        raise SkillSpanError("The phrases are not UTF-8. Convert them, as with iconv.") from error

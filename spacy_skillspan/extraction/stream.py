@@ -164,7 +164,10 @@ def _checked(posting: Posting, html: bool) -> Posting:
     if len(text) <= LONGEST_MARKUP:
         # Scrapers that cut text in the middle of an emoji leave half of it behind.
         text = _SURROGATE.sub("\ufffd", text)
-        text = to_text(text) if html else text
+        try:
+            text = to_text(text) if html and not posting.is_plain else text
+        except SkillSpanError as error:
+            return replace(posting, text=None, error=str(error))
     if len(text) > MAX_CHARACTERS:
         problem = f"The text is over the limit of {MAX_CHARACTERS:,} characters. Split it."
         return replace(posting, text=None, error=problem)

@@ -89,3 +89,5 @@ class Journal:
     ) -> None:
         self._lock.release()
         self._file.close()
+        if not self.done:
+            shutil.rmtree(self.folder, ignore_errors=True)

@@ -57,9 +57,13 @@ class DocumentSource:
             text = content.read(LONGEST_MARKUP + 1)
         if "\0" in text[1:4] and "\0" in text[5:8]:
             raise SkillSpanError(f"{self.file.name} looks like UTF-16. Give --encoding utf-16-le.")
+        posting = Posting(self.file.name, text, dict.fromkeys(self.options.keep))
         if self.file.format == "html" and len(text) <= LONGEST_MARKUP:
-            text = page_to_text(text)
-        yield Posting(self.file.name, text, dict.fromkeys(self.options.keep))
+            try:
+                posting.text, posting.is_plain = page_to_text(text), True
+            except SkillSpanError as error:
+                posting.text, posting.error = None, str(error)
+        yield posting
 
 
 class TableSource:

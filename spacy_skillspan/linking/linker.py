@@ -14,7 +14,7 @@ from .names import exact_key, loose_key, stems, without_qualifier
 # Chosen on the validation sets of the ESCO benchmark.
 LINK_THRESHOLD = 0.85
 _ONE_WORD_THRESHOLD, _SMALLEST_LEAD = 0.87, 0.06
-_CATCH_ALL_ALIASES, _STRAY_SIMILARITY = 50, 0.48
+_STRAY_SIMILARITY = 0.48
 _NAME_WEIGHT, _CONCEPT_WEIGHT = 0.6, 0.4
 _GROUP_BONUS = 0.02
 _REUSE_BONUS = {"transversal": 0.03, "cross-sector": 0.02, "occupation-specific": -0.02}
@@ -117,17 +117,9 @@ class Linker:
         return scores
 
     def _is_stray(self, phrase: str, number: int, similarity: float) -> bool:
-        """A match by name that means something else.
-
-        ESCO lists a hundred languages as aliases of "computer programming", and a variant can
-        match by accident. A label, or an exact alias of an ordinary concept, is always believed.
-        """
+        """Whether a variant, or an alias of a catch-all concept, means something else."""
         key, concept = exact_key(phrase), self.index.concepts[number]
-        if (
-            key in self._labels
-            or key in self._aliases
-            and len(concept.aliases) < _CATCH_ALL_ALIASES
-        ):
+        if key in self._labels or (key in self._aliases and not concept.is_catch_all):
             return False
         return similarity < _STRAY_SIMILARITY
 

@@ -31,6 +31,14 @@ def without_qualifier(name: str) -> str:
     return _QUALIFIER.sub("", name) or name
 
 
+def acronym_forms(name: str) -> list[str]:
+    """`Amazon Web Services AWS software` is `Amazon Web Services`, and is `AWS`."""
+    *words, last = name.removesuffix(" software").split()
+    acronym = last.strip("()")
+    spells_it = acronym.isupper() and acronym == "".join(word[0] for word in words).upper()
+    return [" ".join(words), acronym] if spells_it and len(words) > 1 else []
+
+
 def stems(name: str) -> list[str]:
     """The words that say what is meant, without vendor, level, ending or regional spelling."""
     words = [word for word in exact_key(name).split() if word not in _FUNCTION_WORDS]

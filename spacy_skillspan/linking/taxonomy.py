@@ -12,7 +12,7 @@ from ..errors import SkillSpanError
 from ..io.columns import BadRow, cell_text, name_key
 from ..io.files import InputFile, Notify, find_files
 from ..io.postings import ReadOptions, rows_of
-from .names import exact_key, loose_key, without_qualifier
+from .names import acronym_forms, exact_key, loose_key, without_qualifier
 
 ESCO_PREFIX = "http://data.europa.eu/esco/"
 ESCO_CREDIT = "This service uses the ESCO classification of the European Commission."
@@ -29,6 +29,7 @@ _HEADERS = {
     "reuse": "reuselevel",
 }
 _ALIAS_SEPARATOR = re.compile(r"[\n|;]")
+_CATCH_ALL_ALIASES = 100
 
 
 @dataclass
@@ -39,6 +40,11 @@ class Concept:
     group: str = ""  # "skill", "knowledge", or "" if the source does not say
     parent: str = ""
     reuse: str = ""  # ESCO's reuse level, from "transversal" to "occupation-specific"
+
+    @property
+    def is_catch_all(self) -> bool:
+        """ESCO lists a hundred languages as aliases of "computer programming"."""
+        return len(self.aliases) >= _CATCH_ALL_ALIASES
 
     @property
     def names(self) -> list[str]:
@@ -54,12 +60,15 @@ def read_taxonomy(
     for source in sources:
         earlier = {}
         if concepts:
-            pairs = [(name, c) for c in concepts.values() for name in c.aliases]
+            pairs = [
+                (name, c) for c in concepts.values() if not c.is_catch_all for name in c.aliases
+            ]
             pairs += [(without_qualifier(c.label), c) for c in concepts.values()]
             earlier = {loose_key(name): concept for name, concept in pairs}
         count = len(concepts)
         for concept in _read_source(source, label_column, encoding):
-            same = earlier.get(loose_key(concept.label))
+            keys = map(loose_key, [concept.label, *acronym_forms(concept.label)[:1]])
+            same = next((earlier[key] for key in keys if key in earlier), None)
             if same is None:
                 same = concepts.get(concept.uri)
                 if same and exact_key(same.label) != exact_key(concept.label):
@@ -125,7 +134,10 @@ def _read_table(file: InputFile, label_column: str | None) -> Iterator[Concept]:
                 f"{file.name}, row {number} has no label. Add one, or drop the row."
             )
         label = " ".join(value["label"].split())
-        aliases = _ALIAS_SEPARATOR.split(f"{value['aliases']}\n{value['hidden']}")
+        aliases = _ALIAS_SEPARATOR.split(value["aliases"])
+        if len(aliases) == 1 and not value["uri"].startswith(ESCO_PREFIX):
+            aliases = value["aliases"].split(",")
+        aliases += [*_ALIAS_SEPARATOR.split(value["hidden"]), *acronym_forms(label)]
         yield Concept(
             uri=value["uri"] or f"{file.path.name.split('.')[0]}:{quote(label, safe='+')}",
             label=label,

@@ -15,7 +15,7 @@ from .tagger import CrfTagger
 from .tokenizer import PostingTokenizer
 
 _SCORER = {"@scorers": "spacy_skillspan.scorer.v1"}
-_SCORE_WEIGHTS = {
+_SCORE_WEIGHTS: dict[str, float | None] = {
     "spans_sc_f": 1.0,
     "spans_sc_p": 0.0,
     "spans_sc_r": 0.0,

@@ -1,5 +1,7 @@
 """A record as a Doc, for results in spaCy's own format."""
 
+from typing import Any
+
 from spacy.tokens import Doc, SpanGroup
 from spacy.vocab import Vocab
 
@@ -13,7 +15,7 @@ def record_to_doc(record: Record) -> Doc:
     doc = segment(PostingTokenizer(Vocab())(record["text"]))
     for group, label in LABELS.items():
         found = [span for span in record["spans"] if span["label"] == label]
-        spans = [
+        spans: list[Any] = [
             doc.char_span(
                 span["start"],
                 span["end"],

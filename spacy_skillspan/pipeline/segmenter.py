@@ -1,5 +1,7 @@
 """Sentence starts on a Doc, and the Doc as the model reads it."""
 
+from typing import Any
+
 import numpy as np
 from spacy.tokens import Doc
 
@@ -13,7 +15,7 @@ def segment(doc: Doc) -> Doc:
     """Decide the sentence starts that the Doc leaves open."""
     if len(doc) and not doc.has_annotation("DEP"):
         # Setting them token by token takes quadratic time in spaCy.
-        flags = _start_flags(doc, *_words_and_spaces(doc))
+        flags: Any = _start_flags(doc, *_words_and_spaces(doc))
         doc.from_array(["SENT_START"], flags.astype(np.uint64))
     return doc
 

@@ -107,7 +107,7 @@ class CrfTagger(TrainablePipe):
             d_rows = [own - teacher for own, teacher in zip(d_rows, d_taught, strict=True)]
             d_weights = d_weights - d_teacher
         ops = self.model.ops
-        d_scores = [ops.alloc2f(*doc_scores.shape) for doc_scores in scores]
+        d_scores: list[Any] = [ops.alloc2f(*doc_scores.shape) for doc_scores in scores]
         for d_doc, reading, gradient in zip(d_scores, readings, d_rows, strict=True):
             d_doc[reading.tokens] = ops.asarray(gradient)
         return loss, (d_scores, ops.asarray(d_weights))

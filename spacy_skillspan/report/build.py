@@ -17,7 +17,7 @@ from .demand import Demand, Rows
 from .loading import load_results
 
 _ROWS_IN_A_CSV = 100_000
-_CHARTED, _GROUPS_CHARTED, _GROUPS_LISTED, _LINES = 15, 10, 30, 6
+_CHARTED, _GROUPS_CHARTED, _GROUPS_LISTED, _LINES = 15, 8, 30, 6
 _FEWEST_FOR_A_SHARE = 30
 _SHARE = ["postings", "total", "share"]
 _CSV_COLUMNS = {
@@ -44,7 +44,7 @@ def build_report(
         raise SkillSpanError(f"The report is a web page. End {output} in .html.")
     if {path.resolve() for path in csv_paths.values()} & {path.resolve() for path in results}:
         raise SkillSpanError(f"A table of {output} would overwrite an input. Give -o another name.")
-    settings = {"memory_limit": "1GB", "autoinstall_known_extensions": False}
+    settings: dict[str, Any] = {"memory_limit": "1GB", "autoinstall_known_extensions": False}
     with (
         tempfile.TemporaryDirectory() as scratch,
         duckdb.connect(config={**settings, "temp_directory": scratch}) as db,
@@ -104,7 +104,9 @@ def _shares(rows: Rows, items: Rows, parts: Iterable[str]) -> list[list[float]]:
 def _groups(demand: Demand, tables: dict[str, Rows]) -> dict[str, Any]:
     sizes, items = demand.sizes("grp"), tables["demand"][:_CHARTED]
     rows = tables["groups"] = demand.split("grp")
-    charted = dict(list(sizes.items())[:_GROUPS_CHARTED])
+    # A group of two would be the darkest column, at 100%.
+    firm = [(part, size) for part, size in sizes.items() if size >= _FEWEST_FOR_A_SHARE]
+    charted = dict((firm if len(firm) > 1 else list(sizes.items()))[:_GROUPS_CHARTED])
     return {
         "sizes": sizes,
         "chart": charts.heat_map(items, charted, _shares(rows, items, charted)) if items else "",
@@ -117,8 +119,8 @@ def _groups(demand: Demand, tables: dict[str, Rows]) -> dict[str, Any]:
 
 
 def _periods(demand: Demand, tables: dict[str, Rows], order: str | None) -> dict[str, Any]:
-    unread = demand.add_periods(order)
-    sizes, items = dict(sorted(demand.sizes("period").items())), tables["demand"][:_LINES]
+    periods, unread = demand.add_periods(order)
+    sizes, items = dict.fromkeys(periods, 0) | demand.sizes("period"), tables["demand"][:_LINES]
     tables["periods"] = demand.split("period")
     shares = _shares(tables["periods"], items, sizes)
     return {

@@ -5,7 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import matplotlib
 from markupsafe import Markup
@@ -18,7 +18,7 @@ P = ParamSpec("P")
 
 COLOURS = {"skill": "#d9930d", "knowledge": "#1668c1"}
 # Users' text is neither TeX nor drawn as paths, and a report's bytes do not vary.
-_STYLE = {
+_STYLE: Any = {
     "text.parse_math": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "report",
@@ -77,7 +77,7 @@ def heat_map(items: Rows, sizes: Mapping[str, int], shares: Sequence[Sequence[fl
                 column + 0.5, row + 0.5, f"{share:.0%}", ha="center", va="center", color=colour
             )
     labels = [
-        f"{textwrap.fill(_short(name, 40), 13)}\nn = {size:,}" for name, size in sizes.items()
+        f"{textwrap.fill(_short(name, 44), 14)}\nn = {size:,}" for name, size in sizes.items()
     ]
     axes.set_xticks([column + 0.5 for column in range(len(sizes))], labels, fontsize=8)
     axes.set_yticks([row + 0.5 for row in range(len(items))], [_short(i["name"]) for i in items])
@@ -94,7 +94,7 @@ def trends(
     """A period with under `fewest` postings gets no point, unless all are that small."""
     figure = Figure((11, 5), layout="constrained")
     lines, counts = figure.subplots(2, sharex=True, height_ratios=[4, 1])
-    is_drawn = [size >= fewest or max(sizes.values()) < fewest for size in sizes.values()]
+    is_drawn = [size >= (fewest if max(sizes.values()) >= fewest else 1) for size in sizes.values()]
     for row in shares:
         points = [s if drawn else float("nan") for s, drawn in zip(row, is_drawn, strict=True)]
         lines.plot(points, marker="o", markersize=4)

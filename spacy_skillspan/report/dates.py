@@ -65,9 +65,12 @@ def _plausible(day: date) -> date | None:
 
 
 def periods(days: Collection[date]) -> dict[date, str]:
-    """Each day's week, month, quarter or year: the finest that gives a readable chart."""
+    """The week, month, quarter or year of every day from the first to the last."""
     span = (max(days) - min(days)).days
-    if span > 8 * 365 or all((day.month, day.day) == (1, 1) for day in days):
+    has_only_years = all((day.month, day.day) == (1, 1) for day in days)
+    first = min(days)
+    days = [first + timedelta(offset) for offset in range(span + 1)]
+    if span > 8 * 365 or has_only_years:
         return {day: str(day.year) for day in days}
     if span > 2 * 365:
         return {day: f"{day.year}-Q{(day.month + 2) // 3}" for day in days}

@@ -104,8 +104,8 @@ class Demand:
             _ITEMS_COMPARED,
         )
 
-    def add_periods(self, order: str | None) -> str | None:
-        """Returns a value that is no date, if there is one."""
+    def add_periods(self, order: str | None) -> tuple[list[str], str | None]:
+        """Returns all periods, empty ones too, and a value that is no date if there is one."""
         values = [
             row["day"] for row in self.rows("SELECT DISTINCT day FROM counted WHERE day NOT NULL")
         ]
@@ -120,7 +120,7 @@ class Demand:
         self.db.execute(
             "CREATE OR REPLACE TABLE counted AS FROM counted LEFT JOIN days USING (day)"
         )
-        return unread
+        return sorted(set(names.values())), unread
 
     def pairs(self, limit: int) -> Rows:
         """Lift is how many times as often two items meet as they would by chance."""

@@ -34,7 +34,7 @@ class Augmenter:
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         openers: Counter[str] = Counter()
-        names = set()
+        names: set[str] = set()
         for sentence in sentences:
             for start, end in tags_to_spans(sentence.tags["skill"]):
                 openers[sentence.words[start].lower()] += end - start > 2

@@ -19,8 +19,9 @@ from ..reading import Reading
 
 def build_tagger(upstream: str) -> Model[list[Doc], list[Any]]:
     listener = TransformerListener(upstream_name=upstream)
-    output = Linear(nO=TAG_COUNT)
-    head: Model = with_array(chain(Dropout(), output))
+    output: Model = Linear(nO=TAG_COUNT)
+    dropout: Model = Dropout()
+    head: Model = with_array(chain(dropout, output))
     return Model(
         "crf-tagger",
         _forward,

@@ -109,7 +109,8 @@ class EncoderShim(HFShim):
         torch.nn.utils.clip_grad_norm_(self.transformer.parameters(), _MAX_GRADIENT_NORM)
         for name, parameter in self.transformer.named_parameters():
             if parameter.grad is not None:
-                weights, gradient = torch2xp(parameter.data), torch2xp(parameter.grad)
+                weights: Any = torch2xp(parameter.data)
+                gradient: Any = torch2xp(parameter.grad)
                 updated, _ = optimizer((self.id, f"transformer.{name}"), weights, gradient)
                 # thinc's shim rebinds the data each step. The old tensors then stay alive, in a
                 # chain that fragments the heap by gigabytes.
@@ -171,10 +172,9 @@ def _doc_data(doc: Doc, reading: Reading, windows: list[Window], states: Any) ->
         words[row, : len(window.ids)] = window.words
     positions = np.flatnonzero(words != NO_WORD)
     tokens = np.array(reading.tokens, dtype=np.int64)[words.ravel()[positions]]
-    align = Ragged(
-        positions[np.argsort(tokens, kind="stable")].astype(np.int32),
-        np.bincount(tokens, minlength=len(doc)).astype(np.int32),
-    )
+    by_token: Any = positions[np.argsort(tokens, kind="stable")].astype(np.int32)
+    counts: Any = np.bincount(tokens, minlength=len(doc)).astype(np.int32)
+    align = Ragged(by_token, counts)
     lengths = [len(window.ids) for window in windows]
     mask = (np.arange(ids.shape[1]) < np.array(lengths)[:, None]).astype(np.float32)
     pieces = WordpieceBatch([[""] * length for length in lengths], ids, mask, lengths, None)

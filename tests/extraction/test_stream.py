@@ -2,7 +2,7 @@ from itertools import count, islice
 
 import pytest
 
-from spacy_skillspan import Extractor, extract
+from spacy_skillspan import Extractor, extract, read_postings
 from spacy_skillspan.extraction import stream
 from spacy_skillspan.records import MAX_CHARACTERS
 
@@ -37,6 +37,13 @@ def test_bad_postings_get_errors_in_order_and_half_an_emoji_is_no_error(extracto
     assert [bool(record["error"]) for record in records] == [True, True, True, False, False]
     assert "1,000,000" in records[2]["error"]
     assert records[4]["spans"][0]["start"] == 11
+
+
+def test_html_is_read_once_and_too_many_tags_are_refused(extractor, tmp_path):
+    (tmp_path / "a.html").write_text("<p>Know &lt;p&gt; and &lt;/b&gt;</p>")
+    page, deep = extractor.extract([*read_postings(tmp_path), "<div>" * 60_000 + "</div>"])
+    assert page["text"] == "Know <p> and </b>"
+    assert "50,000 tags" in deep["error"]
 
 
 def test_reposts_are_computed_once_in_a_bounded_cache_and_a_failure_stays_in_its_row(monkeypatch):

@@ -88,6 +88,14 @@ def test_esco_as_zip_or_folder_and_a_second_source_joins_it(tmp_path):
     ]
 
 
+def test_aliases_may_be_separated_by_commas_and_an_acronym_is_one(tmp_path):
+    (tmp_path / "t.csv").write_text("Name;Synonyms\nKubernetes;k8s, kube\nRed Hat Linux RHL;\n")
+    assert [c.aliases for c in read(tmp_path / "t.csv")] == [
+        ["k8s", "kube"],
+        ["Red Hat Linux", "RHL"],
+    ]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

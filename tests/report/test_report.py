@@ -90,6 +90,7 @@ def test_the_page_in_a_browser(report, tmp_path, page):
     assert "“Excel” (2), “MS Excel” (1)" in row.inner_text()
     text = page.inner_text("body")
     assert MARKUP in text and "ESCO classification" in text and "last week" in text
+    assert "2024-02" in page.inner_text("#periods")  # an empty month stays on the axis
     assert page.locator("img").count() == 0 and page.locator("svg").count() == 3
 
 
