@@ -8,22 +8,26 @@ from measuring import SKILLSPAN, publish, run
 
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.io.results import json_line, read_json_lines
+from spacy_skillspan.records import Record
+
+
+NUMBER = "<number>"
+
+
+def template(record: Record) -> bytes:
+    """One phrase in five is made new in each copy, for the long tail that real postings have."""
+    for span in record["spans"][4::5]:
+        span["text"] += f" {NUMBER}"
+    return json_line(record | {"text": f"{record['text']} {NUMBER}"})
 
 
 def main(results: Path, by: str, date: str, records: int = 200_000) -> None:
-    real = list(read_json_lines(results))
+    lines = list(map(template, read_json_lines(results)))
     with tempfile.TemporaryDirectory() as temporary:
         path = Path(temporary, "results.jsonl")
         with path.open("wb") as file:
-            for number, record in enumerate(islice(cycle(real), records)):
-                # One phrase in five is new, for the long tail that real postings have.
-                spans = [
-                    span if index % 5 else span | {"text": f"{span['text']} {number}"}
-                    for index, span in enumerate(record["spans"], start=1)
-                ]
-                file.write(
-                    json_line(record | {"text": f"{record['text']} {number}", "spans": spans})
-                )
+            for number, line in enumerate(islice(cycle(lines), records)):
+                file.write(line.replace(NUMBER.encode(), b"%d" % number))
         usage = run(
             *SKILLSPAN, "report", path, "-o", path.with_suffix(".html"), "--by", by, "--date", date
         )

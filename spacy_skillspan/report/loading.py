@@ -47,7 +47,7 @@ class RecordFile:
         self.kept = list(record.get("meta") or {})
 
     def _lines(self) -> Iterator[bytes]:
-        with gzip.open(self.path) if self.path.suffix == ".gz" else self.path.open("rb") as lines:
+        with gzip.open(self.path) if self.path.suffix == ".gz" else self.path.open("rb", 2**20) as lines:
             yield from (line for line in lines if not line.isspace())
 
     def load(self, db: duckdb.DuckDBPyConnection, group: str | None, day: str | None) -> None:
@@ -57,23 +57,24 @@ class RecordFile:
             letters = f"replace({letters}, chr({ord(spacing)}), '')"
         db.execute(
             f"""CREATE OR REPLACE TABLE records AS
-            SELECT $first + ordinality AS posting, 'h' || md5(nullif({letters}, '')) AS hash, error,
+            SELECT 'h' || md5(nullif({letters}, '')) AS hash, error,
                 meta ->> $group::TEXT AS grp, meta ->> $day::TEXT AS day, model, format, spans
             FROM read_json($path, format = 'newline_delimited', maximum_object_size = 50000000,
                 columns = {{text: 'TEXT', error: 'TEXT', meta: 'JSON', model: 'TEXT',
-                    format: 'INT', spans: '{_SPAN_TYPE}[]'}}) WITH ORDINALITY""",
+                    format: 'INT', spans: '{_SPAN_TYPE}[]'}})""",
             {
-                "first": self.first,
                 "path": _literal_path(self.path),
                 "group": pointers[0],
                 "day": pointers[1],
             },
         )
+        # Row ids follow the file's order. Numbering rows while reading would take one thread.
+        number = f"{self.first + 1} + rowid"
         db.execute(
-            """INSERT INTO postings SELECT * EXCLUDE spans FROM records;
+            f"""INSERT INTO postings SELECT {number}, * EXCLUDE spans FROM records;
             INSERT INTO spans
             SELECT posting, s.label, s.text, s.start, s."end", s.concept.uri, s.concept.label
-            FROM (SELECT posting, unnest(spans) AS s FROM records);
+            FROM (SELECT {number} AS posting, unnest(spans) AS s FROM records);
             DROP TABLE records"""
         )
 
