@@ -1,10 +1,9 @@
 """Splitting a posting into tokens, in one pass.
 
-Hyphenated words and contractions stay whole, as they are in the SkillSpan corpus.
+Contractions, and words joined by a hyphen or a slash, stay whole, as they are in the SkillSpan corpus.
 """
 
 import re
-from collections.abc import Iterator
 
 ABBREVIATIONS = (
     "approx|cf|co|corp|dept|dr|eg|esp|etc|excl|ie|inc|incl|jr|ltd|max|min|mr|mrs|ms|prof|ref|sr"
@@ -33,7 +32,7 @@ _TOKEN = re.compile(
     rf"(?P<space>\s+)|{ADDRESS}|{PLACEHOLDER}"
     rf"|(?<![^\r\n\t ]){LIST_NUMBER}(?=[ \t])(?P<number>)"
     rf"|(?:[A-Za-z]\.){{2,6}}(?![a-z])|Ph\.D\b\.?|(?=.[a-z])(?i:{ABBREVIATIONS})\.(?!\w)"
-    rf"|(?P<word>{_WORD})|\*+|#+|_+|`+|=+|-+|\.+|."
+    rf"|{_WORD}|\*+|#+|_+|`+|=+|-+|\.+|."
 )
 _NUMBER_PARTS = re.compile(r"\w+|.")
 
@@ -52,26 +51,9 @@ def split_tokens(text: str) -> tuple[list[str], list[bool]]:
                 found = found[1:]
             parts = [found] if found else []
         else:
-            if match.lastgroup == "word" and "/" in found:
-                parts = list(_split_alternatives(found))
-            elif match.lastgroup == "number" and not at_line_start:
-                parts = _NUMBER_PARTS.findall(found)
-            else:
-                parts = [found]
+            is_inner_number = match.lastgroup == "number" and not at_line_start
+            parts = _NUMBER_PARTS.findall(found) if is_inner_number else [found]
             at_line_start = False
         words += parts
         spaces += [False] * len(parts)
     return words, spaces
-
-
-def _split_alternatives(word: str) -> Iterator[str]:
-    """`Java/Python` is two names; `CI/CD`, `TCP/IP`, `S/4HANA` and `1/3/2024` are one."""
-    parts = word.split("/")
-    lengths = [len(part) for part in parts if not part[0].isdigit()]
-    if word[-1] not in "+#" and max(lengths, default=0) <= 3 and min(lengths, default=0) <= 2:
-        yield word
-        return
-    yield parts[0]
-    for part in parts[1:]:
-        yield "/"
-        yield part

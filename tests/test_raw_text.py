@@ -13,8 +13,8 @@ from spacy_skillspan.training.transfer_set import split_sentences
     ("text", "tokens"),
     [
         ("C#, C++ and Node.js on .NET.", "C# , C++ and Node.js on .NET ."),
-        ("ASP.NET, C#/.NET, C/C++, F#", "ASP.NET , C# / .NET , C / C++ , F#"),
-        ("CI/CD, TCP/IP, S/4HANA, Java/Python", "CI/CD , TCP/IP , S/4HANA , Java / Python"),
+        ("ASP.NET, C#/.NET, C/C++, F#", "ASP.NET , C# / .NET , C/C++ , F#"),
+        ("CI/CD, TCP/IP, m/f/d, Java/Go/Rust", "CI/CD , TCP/IP , m/f/d , Java/Go/Rust"),
         ("SQL;Excel,Word|R.", "SQL ; Excel , Word | R ."),
         ("AWS(Lambda) •Python -Go", "AWS ( Lambda ) • Python - Go"),
         ("SAP.You use Vue.js.Apply", "SAP . You use Vue.js . Apply"),

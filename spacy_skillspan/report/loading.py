@@ -47,7 +47,11 @@ class RecordFile:
         self.kept = list(record.get("meta") or {})
 
     def _lines(self) -> Iterator[bytes]:
-        with gzip.open(self.path) if self.path.suffix == ".gz" else self.path.open("rb", 2**20) as lines:
+        with (
+            gzip.open(self.path)
+            if self.path.suffix == ".gz"
+            else self.path.open("rb", 2**20) as lines
+        ):
             yield from (line for line in lines if not line.isspace())
 
     def load(self, db: duckdb.DuckDBPyConnection, group: str | None, day: str | None) -> None:
