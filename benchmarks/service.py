@@ -57,7 +57,7 @@ def main(data: Data, postings: int = 60, latencies: int = 40, requests: int = 20
             )
             results["p95_ms"] = {"direct": 1000 * float(direct), "served": 1000 * float(served)}
             short, step, memory = snippets(everything, requests, 2), requests // 5, {}
-            for start in range(0, requests, step or 1):
+            for start in range(0, requests, max(step, 1)):
                 post_all(short[start : start + step])
                 memory[start + step] = server.memory_info().rss / 1e6
             results["mb_after_requests"] = memory
