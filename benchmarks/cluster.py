@@ -40,7 +40,8 @@ def lose_an_executor(texts: list[str], output: Path) -> dict[str, Any]:
             while len(list(output.glob("_temporary/0/task_*"))) < 2 and not job.done():
                 time.sleep(0.1)
             ours = psutil.Process().children(recursive=True)
-            executors = [p for p in ours if any("CoarseGrainedExecutor" in a for a in p.cmdline())]
+            # as_dict gives None for a child that has ended, where cmdline() would raise.
+            executors = [p for p in ours if "CoarseGrainedExecutor" in str(p.as_dict(["cmdline"]))]
             was_running = not job.done()
             executors[0].kill()
             job.result()
@@ -59,7 +60,7 @@ def main(data: Data, postings: int = 60, kill: bool = False) -> None:
     everything = real_postings(data)
     with tempfile.TemporaryDirectory() as folder:
         if kill:
-            publish("cluster", lose_an_executor(snippets(everything, 300, 25), Path(folder, "out")))
+            publish("cluster", lose_an_executor(snippets(everything, 300, 12), Path(folder, "out")))
             return
         texts = everything[:postings]
         command = command_rate(texts, Path(folder), "--workers", 2)

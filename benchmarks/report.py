@@ -10,7 +10,6 @@ from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.io.results import json_line, read_json_lines
 from spacy_skillspan.records import Record
 
-
 NUMBER = "<number>"
 
 

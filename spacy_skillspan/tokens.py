@@ -1,6 +1,6 @@
 """Splitting a posting into tokens, in one pass.
 
-Contractions, and words joined by a hyphen or a slash, stay whole, as they are in the SkillSpan corpus.
+Contractions, and words joined by a hyphen or a slash, stay whole, as in the SkillSpan corpus.
 """
 
 import re
