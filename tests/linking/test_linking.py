@@ -40,7 +40,6 @@ def linker(taxonomy):
         ("MS Excel", "03"),
         ("advanced spreadsheets", "03"),
         ("preparing budgets", "07"),
-        ("prepare monthly budgets", "07"),
         ("C#", "10"),
         (r"C\+\+", "11"),
         ("C", None),
@@ -53,6 +52,12 @@ def linker(taxonomy):
 def test_links(linker, phrase, uri):
     concept = linker.link(phrase)["concept"]
     assert (concept and concept["uri"]) == uri
+
+
+def test_a_paraphrase_is_linked_only_above_the_threshold_and_an_unknown_name_never(linker):
+    assert linker.link("prepare monthly budgets", threshold=0.75)["concept"]["uri"] == "07"
+    assert linker.link("prepare monthly budgets", threshold=0.9)["concept"] is None
+    assert linker.link("Docker operations", threshold=0)["concept"] is None
 
 
 @pytest.mark.skipif("SKILLSPAN_EXTRA_DATA" not in os.environ, reason="needs the ESCO download")
