@@ -55,4 +55,4 @@ def write_results(
         case "html":
             write_page("io/results.html", path, records=records, stretches=stretches)
         case _:
-            raise SkillSpanError(f"{path} needs spaCy's tokens, so write it with write_docs.")
+            raise SkillSpanError(f"{path} needs spaCy's tokens, so write it with write_corpus.")
