@@ -38,9 +38,10 @@ def has_native_bf16() -> bool:
 class EncoderShim(HFShim):
     """Holds the Hugging Face model, which it saves as safetensors, and runs it on windows."""
 
-    def __init__(self, *, window: int, passes: int, frozen_layers: int) -> None:
+    def __init__(self, *, window: int, passes: int, frozen_layers: int, layer_decay: float) -> None:
         super().__init__(HFObjects(None, None, None), grad_scaler_config={})
-        self.window, self.passes, self.frozen_layers = window, passes, frozen_layers
+        self.window, self.passes = window, passes
+        self.frozen_layers, self.layer_decay = frozen_layers, layer_decay
 
     @property
     def transformer(self) -> Any:
@@ -71,11 +72,23 @@ class EncoderShim(HFShim):
             raise SkillSpanError(f"This encoder takes a `window` of 1 to {longest} wordpieces.")
         self.windower = Windower(self.tokenizer_json, size=self.window, passes=self.passes)
         for name, parameter in self.transformer.named_parameters():
-            layer = next((int(part) for part in name.split(".") if part.isdigit()), None)
-            if layer is not None:
-                parameter.requires_grad = layer >= self.frozen_layers
-            elif name.startswith("embeddings."):
-                parameter.requires_grad = self.frozen_layers < 0
+            parameter.requires_grad = self._layer(name) >= self.frozen_layers
+        self._own_attention = self.transformer.config._attn_implementation
+
+    @property
+    def _top_layer(self) -> int:
+        return int(self.transformer.config.num_hidden_layers) - 1
+
+    def _layer(self, parameter_name: str) -> int:
+        """The embeddings are layer -1, and what follows the last layer belongs to it."""
+        if parameter_name.startswith("embeddings."):
+            return -1
+        numbers = (int(part) for part in parameter_name.split(".") if part.isdigit())
+        return next(numbers, self._top_layer)
+
+    def _use_attention(self, implementation: str) -> None:
+        if self.transformer.config._attn_implementation != implementation:
+            self.transformer.set_attn_implementation(implementation)
 
     def _pad(self, rows: list[np.ndarray]) -> dict[str, torch.Tensor]:
         ids = torch.full((len(rows), max(map(len, rows))), self._hfmodel.tokenizer.pad_token_id)
@@ -90,6 +103,8 @@ class EncoderShim(HFShim):
         self.transformer.train()
         device = self.device.type
         bf16 = torch.cuda.is_bf16_supported() if device == "cuda" else has_native_bf16()
+        # On a CPU, the fused kernel's backward pass is four times slower in bf16.
+        self._use_attention("eager" if bf16 and device == "cpu" else self._own_attention)
         with torch.autocast(device, dtype=torch.bfloat16, enabled=bf16):
             hidden: torch.Tensor = self.transformer(**self._pad(rows)).last_hidden_state
         return hidden.float()
@@ -98,6 +113,7 @@ class EncoderShim(HFShim):
     def encode(self, rows: list[np.ndarray]) -> torch.Tensor:
         """The same for prediction, in float32, in small batches of similar length."""
         self.transformer.eval()
+        self._use_attention(self._own_attention)
         shape = (len(rows), max(map(len, rows)), self.transformer.config.hidden_size)
         hidden = torch.zeros(shape, device=self.device)
         for batch in batch_by_length(rows, _PIECES_PER_PREDICTION):
@@ -111,7 +127,9 @@ class EncoderShim(HFShim):
             if parameter.grad is not None:
                 weights: Any = torch2xp(parameter.data)
                 gradient: Any = torch2xp(parameter.grad)
-                updated, _ = optimizer((self.id, f"transformer.{name}"), weights, gradient)
+                scale = self.layer_decay ** (self._top_layer - self._layer(name))
+                key = (self.id, f"transformer.{name}")
+                updated, _ = optimizer(key, weights, gradient, lr_scale=scale)
                 # thinc's shim rebinds the data each step. The old tensors then stay alive, in a
                 # chain that fragments the heap by gigabytes.
                 if updated is not weights:
@@ -120,10 +138,8 @@ class EncoderShim(HFShim):
 
 
 def build_encoder(
-    name: str, window: int, passes: int, frozen_layers: int, transformer_config: dict[str, Any]
+    name: str, shim: EncoderShim, transformer_config: dict[str, Any]
 ) -> Model[list[Doc], FullTransformerBatch]:
-    shim = EncoderShim(window=window, passes=passes, frozen_layers=frozen_layers)
-
     def initialize(model: Model, X: Any = None, Y: Any = None) -> None:
         if shim.transformer is None:
             shim.load_pretrained(name, transformer_config)

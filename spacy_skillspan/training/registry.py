@@ -29,10 +29,14 @@ def make_encoder(
     passes: int = 1,
     frozen_layers: int = 0,
     transformer_config: dict[str, Any] | None = None,
+    layer_decay: float = 1.0,
 ) -> Model:
     with needs_extra("train"):
-        from .encoder import build_encoder
-    return build_encoder(name, window, passes, frozen_layers, transformer_config or {})
+        from .encoder import EncoderShim, build_encoder
+    shim = EncoderShim(
+        window=window, passes=passes, frozen_layers=frozen_layers, layer_decay=layer_decay
+    )
+    return build_encoder(name, shim, transformer_config or {})
 
 
 @registry.architectures("spacy_skillspan.CrfTagger.v1")
