@@ -11,6 +11,7 @@ from wasabi import msg
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.errors import needs_extra
 from spacy_skillspan.training.run import ENCODER_SETTING, merge_configs, train
+from spacy_skillspan.training.tasks import Tasks
 
 with needs_extra("train"):
     from spacy_skillspan.training.pretrained import choose_encoder
@@ -22,6 +23,7 @@ def main(
     train_corpus: Annotated[Path, Option("--train")],
     dev_corpus: Annotated[Path, Option("--dev")],
     encoder: Annotated[str, Option(help="A name or a folder, or 'config'.")] = "config",
+    tasks: Annotated[Tasks, Option(help="One shared encoder, or one for each group.")] = "multi",
     seed: int = 0,
     gpu_id: int = -1,
     settings: Annotated[list[str] | None, Option("--set", help="section.key=value")] = None,
@@ -40,7 +42,7 @@ def main(
         msg.divider("THE DEFAULT ENCODER IS NOT AVAILABLE")
         msg.warn(f"{configured} cannot be downloaded. TRAINING WITH {chosen} INSTEAD.")
     set_dot_to_object(config, ENCODER_SETTING, chosen)
-    msg.good(f"Trained {train(config, output, gpu_id=gpu_id)} from {chosen}")
+    msg.good(f"Trained {train(config, output, tasks=tasks, gpu_id=gpu_id)} from {chosen}")
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Annotated
 
 import srsly
-from spacy.vocab import Vocab
 from typer import Option
 from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
-from spacy_skillspan.corpus.postings import Sentence, read_corpus, to_sentences
+from spacy_skillspan.corpus.postings import read_sentences
 from spacy_skillspan.errors import SkillSpanError
 from spacy_skillspan.markup import to_text
 from spacy_skillspan.training.synthetic import short_names
@@ -34,12 +33,16 @@ def main(
         path for name in ("cases", "real-files") for path in sorted((data / name).glob("*"))
     ]
     runs = build_transfer_set(
-        gold=sentences(corpus / "train.spacy"),
+        gold=read_sentences(corpus / "train.spacy"),
         adverts=[advert_text(row) for row in srsly.read_gzip_jsonl(data / "green/train.jsonl.gz")],
         postings=[row["text"] for path in postings for row in srsly.read_gzip_jsonl(path)],
         names=technology_names(data / "onet/technology-skills.tsv.gz"),
         held_out=HeldOut(
-            [s.words for split in ("dev", "test") for s in sentences(corpus / f"{split}.spacy")]
+            [
+                s.words
+                for split in ("dev", "test")
+                for s in read_sentences(corpus / f"{split}.spacy")
+            ]
             + [row["tokens"] for row in srsly.read_gzip_jsonl(data / "green/dev.jsonl.gz")],
             [to_text(path.read_text(encoding="utf-8")) for path in kept_out],
         ),
@@ -49,10 +52,6 @@ def main(
     output.parent.mkdir(parents=True, exist_ok=True)
     srsly.write_jsonl(output, runs)
     msg.good(f"{len(runs):,} windows, {sum(len(s) for run in runs for s in run):,} words")
-
-
-def sentences(path: Path) -> list[Sentence]:
-    return [sentence for doc in read_corpus(Vocab(), path) for sentence in to_sentences(doc)]
 
 
 def advert_text(row: dict) -> str:

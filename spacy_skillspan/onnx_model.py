@@ -26,7 +26,10 @@ class OnnxModel:
         check_format("This model", settings["format"], MODEL_FORMAT)
         self.crf_weights = {g: np.array(settings["crf"][g], dtype=np.float32) for g in GROUPS}
         self._windower = Windower(
-            files[TOKENIZER].decode(), size=settings["window"], passes=settings["passes"]
+            files[TOKENIZER].decode(),
+            size=settings["window"],
+            passes=settings["passes"],
+            single_sentences=settings.get("single_sentences", False),
         )
         self._session = Session(files[GRAPH], threads)
 
@@ -50,7 +53,12 @@ class OnnxModel:
         return dict(zip(GROUPS, np.hsplit(totals / counts, len(GROUPS)), strict=True))
 
 
-def settings_file(window: int, passes: int, crf_weights: Mapping[str, Floats]) -> bytes:
-    crf = {group: crf_weights[group].tolist() for group in GROUPS}
-    settings = {"format": MODEL_FORMAT, "window": window, "passes": passes, "crf": crf}
+def settings_file(windower: Windower, passes: int, crf_weights: Mapping[str, Floats]) -> bytes:
+    settings = {
+        "format": MODEL_FORMAT,
+        "window": windower.size,
+        "passes": passes,
+        "single_sentences": windower.single_sentences,
+        "crf": {group: crf_weights[group].tolist() for group in GROUPS},
+    }
     return json.dumps(settings).encode()

@@ -32,7 +32,7 @@ def score(pairs: Iterable[tuple[SpanSets, SpanSets]]) -> dict[str, dict[str, flo
     """Precision, recall and F1 of (predicted, gold) postings, a group and micro-averaged."""
     tallies = {name: Tally() for name in (*GROUPS, COMBINED)}
     for predicted, gold in pairs:
-        for group in GROUPS:
+        for group in gold:
             for name in (group, COMBINED):
                 tallies[name].add(predicted[group], gold[group])
     return {name: tally.scores() for name, tally in tallies.items()}

@@ -39,10 +39,13 @@ class Windower:
 
     size: the most wordpieces in a window, not counting the two special tokens.
     passes: how many times the text is covered, each time with other window edges.
+    single_sentences: whether each sentence is read alone, as in the paper.
     """
 
-    def __init__(self, tokenizer_json: str, *, size: int, passes: int = 1) -> None:
-        self.size, self.passes = size, passes
+    def __init__(
+        self, tokenizer_json: str, *, size: int, passes: int = 1, single_sentences: bool = False
+    ) -> None:
+        self.size, self.passes, self.single_sentences = size, passes, single_sentences
         self._tokenizer = Tokenizer.from_str(tokenizer_json)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
@@ -81,7 +84,7 @@ class Windower:
         ranges = {
             piece_range
             for done in range(passes)
-            for piece_range in _cut(pieces, self.size, self.size * (passes - done) // passes)
+            for piece_range in self._cut(pieces, self.size * (passes - done) // passes)
         }
         return [
             Window(
@@ -91,20 +94,22 @@ class Windower:
             for start, end in sorted(ranges)
         ]
 
-
-def _cut(pieces: Pieces, size: int, first_size: int) -> list[Range]:
-    """Cut after a sentence if one ends in reach, else after a word, else inside the word."""
-    ranges: list[Range] = []
-    start, limit = 0, max(first_size, 1)
-    while start < len(pieces.ids):
-        end = (
-            _last_within(pieces.sentence_ends, start, limit)
-            or _last_within(pieces.word_ends, start, limit)
-            or limit
-        )
-        ranges.append((start, end))
-        start, limit = end, end + size
-    return ranges
+    def _cut(self, pieces: Pieces, first_size: int) -> list[Range]:
+        """Cut after a sentence if one ends in reach, else after a word, else inside the word."""
+        ranges: list[Range] = []
+        start, limit = 0, max(first_size, 1)
+        while start < len(pieces.ids):
+            if self.single_sentences:
+                sentence_end = pieces.sentence_ends[bisect_right(pieces.sentence_ends, start)]
+                limit = min(start + self.size, sentence_end)
+            end = (
+                _last_within(pieces.sentence_ends, start, limit)
+                or _last_within(pieces.word_ends, start, limit)
+                or limit
+            )
+            ranges.append((start, end))
+            start, limit = end, end + self.size
+        return ranges
 
 
 def _last_within(ends: Sequence[int], start: int, limit: int) -> int | None:

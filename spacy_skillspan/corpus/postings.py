@@ -8,9 +8,12 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from ..bio import GROUPS, LABELS, OUTSIDE, spans_to_tags, tags_to_spans
-from ..errors import SkillSpanError
+from ..errors import SkillSpanError, check_format
 
 CORPUS_FORMAT = 1
+_FORMAT_KEY = "skillspan_format"
+# In a Doc's user_data: the groups that nobody labelled, which are neither learnt nor scored.
+UNLABELLED_KEY = "unlabelled"
 
 
 @dataclass
@@ -44,6 +47,10 @@ def to_doc(vocab: Vocab, sentences: Sequence[Sentence], spaces: list[bool] | Non
     return doc
 
 
+def unlabelled_groups(doc: Doc) -> list[str]:
+    return list(doc.user_data.get(UNLABELLED_KEY, ()))
+
+
 def to_sentences(doc: Doc) -> list[Sentence]:
     tags = {
         group: spans_to_tags([(s.start, s.end) for s in doc.spans.get(group, [])], len(doc))
@@ -57,7 +64,7 @@ def to_sentences(doc: Doc) -> list[Sentence]:
 def write_corpus(docs: Iterable[Doc], path: Path) -> None:
     doc_bin = DocBin(attrs=["ORTH", "SENT_START"], store_user_data=True)
     for doc in docs:
-        doc.user_data["skillspan_format"] = CORPUS_FORMAT
+        doc.user_data[_FORMAT_KEY] = CORPUS_FORMAT
         doc_bin.add(doc)
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
@@ -75,7 +82,17 @@ def corpus_files(path: Path) -> list[Path]:
 
 def read_corpus(vocab: Vocab, path: Path) -> Iterator[Doc]:
     for file in corpus_files(path):
-        yield from DocBin(store_user_data=True).from_disk(file).get_docs(vocab)
+        try:
+            doc_bin = DocBin(store_user_data=True).from_disk(file)
+        except ValueError as error:
+            raise SkillSpanError(f"{file} is damaged, or no DocBin. Make it again.") from error
+        for doc in doc_bin.get_docs(vocab):
+            check_format(str(file), doc.user_data.get(_FORMAT_KEY, 1), CORPUS_FORMAT)
+            yield doc
+
+
+def read_sentences(path: Path) -> list[Sentence]:
+    return [sentence for doc in read_corpus(Vocab(), path) for sentence in to_sentences(doc)]
 
 
 def as_raw_text(doc: Doc) -> Doc:

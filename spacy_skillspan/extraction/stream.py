@@ -82,7 +82,7 @@ class Extractor:
     def _stream(self, postings: Iterable[PostingLike], html: bool) -> Iterator[Record]:
         ahead: deque[tuple[Posting, Future[bytes] | bytes]] = deque()
         for number, item in enumerate(postings, start=1):
-            posting = _checked(_as_posting(item, number), html)
+            posting = cleaned(_as_posting(item, number), html)
             ahead.append(
                 (posting, _NO_SPANS if posting.error else self._submit(posting.text or ""))
             )
@@ -154,7 +154,8 @@ def _as_posting(item: PostingLike, number: int) -> Posting:
     )
 
 
-def _checked(posting: Posting, html: bool) -> Posting:
+def cleaned(posting: Posting, html: bool) -> Posting:
+    """With the text that the model is to read, or else with an error."""
     text = posting.text
     if posting.error:
         return posting

@@ -7,6 +7,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example
 
 from ..bio import GROUPS, LABELS, Range
+from ..corpus.postings import unlabelled_groups
 from ..crf import Floats, ScoredSpan, decode
 from ..reading import Reading
 from ..scoring import COMBINED, score
@@ -42,7 +43,9 @@ def set_group(doc: Doc, group: str, spans: Sequence[ScoredSpan]) -> None:
 
 
 def offsets(doc: Doc) -> dict[str, set[Range]]:
-    return {g: {(s.start_char, s.end_char) for s in doc.spans.get(g, [])} for g in GROUPS}
+    """Character ranges, for each group that was labelled."""
+    groups = [group for group in GROUPS if group not in unlabelled_groups(doc)]
+    return {g: {(s.start_char, s.end_char) for s in doc.spans.get(g, [])} for g in groups}
 
 
 def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:

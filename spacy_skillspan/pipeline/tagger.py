@@ -14,6 +14,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate, to_numpy
 
 from ..bio import BEGIN, GROUPS, INSIDE, LABELS, spans_to_tags
+from ..corpus.postings import unlabelled_groups
 from ..crf import Floats, ScoredSpan
 from ..errors import SkillSpanError
 from ..reading import Reading
@@ -93,7 +94,10 @@ class CrfTagger(TrainablePipe):
     def get_loss(self, examples: Iterable[Example], scores: Sequence[Any]) -> tuple[float, Any]:
         """The CRF's loss a word, and its gradients for the emissions and for the CRF's weights."""
         examples = list(examples)
-        readings = [read_doc(example.predicted) for example in examples]
+        readings = [
+            Reading() if self.group in unlabelled_groups(eg.reference) else read_doc(eg.predicted)
+            for eg in examples
+        ]
         rows = [to_numpy(s)[r.tokens] for s, r in zip(scores, readings, strict=True)]
         tags = [self._gold_tags(eg, r) for eg, r in zip(examples, readings, strict=True)]
         crf_loss = self.model.attrs["crf_loss"]

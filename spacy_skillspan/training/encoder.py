@@ -38,9 +38,17 @@ def has_native_bf16() -> bool:
 class EncoderShim(HFShim):
     """Holds the Hugging Face model, which it saves as safetensors, and runs it on windows."""
 
-    def __init__(self, *, window: int, passes: int, frozen_layers: int, layer_decay: float) -> None:
+    def __init__(
+        self,
+        *,
+        window: int,
+        passes: int,
+        single_sentences: bool,
+        frozen_layers: int,
+        layer_decay: float,
+    ) -> None:
         super().__init__(HFObjects(None, None, None), grad_scaler_config={})
-        self.window, self.passes = window, passes
+        self.window, self.passes, self.single_sentences = window, passes, single_sentences
         self.frozen_layers, self.layer_decay = frozen_layers, layer_decay
 
     @property
@@ -70,7 +78,12 @@ class EncoderShim(HFShim):
         longest = self.transformer.config.max_position_embeddings - 4
         if not 0 < self.window <= longest:
             raise SkillSpanError(f"This encoder takes a `window` of 1 to {longest} wordpieces.")
-        self.windower = Windower(self.tokenizer_json, size=self.window, passes=self.passes)
+        self.windower = Windower(
+            self.tokenizer_json,
+            size=self.window,
+            passes=self.passes,
+            single_sentences=self.single_sentences,
+        )
         for name, parameter in self.transformer.named_parameters():
             parameter.requires_grad = self._layer(name) >= self.frozen_layers
         self._own_attention = self.transformer.config._attn_implementation

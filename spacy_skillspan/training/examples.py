@@ -10,7 +10,7 @@ from spacy.util import minibatch
 from spacy.vocab import Vocab
 
 from ..bio import GROUPS, INSIDE
-from ..corpus.postings import Sentence, to_doc, to_sentences
+from ..corpus.postings import UNLABELLED_KEY, Sentence, to_doc, to_sentences, unlabelled_groups
 from ..errors import SkillSpanError
 from ..pipeline.segmenter import read_doc
 from ..pipeline.tagger import TEACHER_KEY
@@ -51,19 +51,21 @@ class WindowSampler:
         """Examples without end. A teacher's Docs are windows already, and pass unchanged."""
         rng = random.Random(seed)
         taught = [doc for doc in docs if TEACHER_KEY in doc.user_data]
-        postings = [to_sentences(doc) for doc in docs if TEACHER_KEY not in doc.user_data]
+        gold = [doc for doc in docs if TEACHER_KEY not in doc.user_data]
+        postings = list(map(to_sentences, gold))
         sentences = [sentence for posting in postings for sentence in posting]
         if not taught and not any(sentence.has_spans for sentence in sentences):
             raise SkillSpanError("The training corpus has no skill or knowledge span to learn.")
         augmenter = Augmenter(sentences)
         while True:
             windows = list(taught)
-            for posting in postings:
+            for doc, posting in zip(gold, postings, strict=True):
                 varied = [augmenter(s, rng) for s in posting] if self.augment else posting
                 for run in self._runs(varied, rng):
                     if any(s.has_spans for s in run) or rng.random() < self.empty_share:
                         is_run_on = self.augment and rng.random() < _RUN_ON_SHARE
                         windows.append(to_doc(vocab, _run_on(run) if is_run_on else run))
+                        windows[-1].user_data[UNLABELLED_KEY] = unlabelled_groups(doc)
             rng.shuffle(windows)
             for window in windows:
                 window.user_data[_PIECES_KEY] = len(self.windower.pieces(read_doc(window)).ids) + 2
@@ -111,13 +113,16 @@ def _run_on(sentences: list[Sentence]) -> list[Sentence]:
     return joined
 
 
-def batch_by_pieces(examples: Iterable[Example], size: int, seed: int) -> Iterator[list[Example]]:
+def batch_by_pieces(
+    examples: Iterable[Example], size: int, max_windows: int | None, seed: int
+) -> Iterator[list[Example]]:
     """Batches of about `size` wordpieces, whose examples need almost no padding."""
     rng = random.Random(seed)
     for buffer in minibatch(examples, _SORTED_TOGETHER):
         batches: list[list[Example]] = [[]]
         for example in sorted(buffer, key=_pieces):
-            if batches[-1] and (len(batches[-1]) + 0.5) * _pieces(example) > size:
+            windows = len(batches[-1])
+            if windows == max_windows or (windows and (windows + 0.5) * _pieces(example) > size):
                 batches.append([])
             batches[-1].append(example)
         rng.shuffle(batches)

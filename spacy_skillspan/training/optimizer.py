@@ -13,7 +13,8 @@ _SETTLING_UPDATES = 20
 class GroupedAdamW(Optimizer):
     """Uses torch's fused kernel, which is over five times as fast as thinc's Adam on a CPU.
 
-    The rates rise linearly over the first `warmup` share of the steps, then fall to zero.
+    The rates rise linearly over the first `warmup` share of the steps, then fall again. At both
+    ends they are `lowest_share` of the peak. The encoder waits for `encoder_delay` steps.
     """
 
     def __init__(
@@ -26,10 +27,13 @@ class GroupedAdamW(Optimizer):
         warmup: float,
         weight_decay: float,
         beta2: float,
+        lowest_share: float = 0.0,
+        encoder_delay: int = 0,
     ) -> None:
         super().__init__(encoder_rate, L2=weight_decay, beta2=beta2, use_averages=False)
         self.head_rate, self.crf_rate = head_rate, crf_rate
         self.steps, self.warmup_steps, self.step = steps, max(warmup * steps, 1), 0
+        self.lowest_share, self.encoder_delay = lowest_share, encoder_delay
         self.moments: dict[tuple[int, str], list[torch.Tensor]] = {}
 
     def step_schedules(self) -> None:
@@ -38,9 +42,9 @@ class GroupedAdamW(Optimizer):
     def rate(self, name: str) -> float:
         rising = (self.step + 1) / self.warmup_steps
         falling = (self.steps - self.step) / max(self.steps - self.warmup_steps, 1)
-        share = max(min(rising, falling), 0.0)
+        share = self.lowest_share + (1 - self.lowest_share) * max(min(rising, falling), 0.0)
         if name.startswith("transformer."):
-            return share * self.learn_rate
+            return share * self.learn_rate if self.step >= self.encoder_delay else 0.0
         return share * (self.crf_rate if name == "crf" else self.head_rate)
 
     def __call__(

@@ -27,9 +27,12 @@ def tokenizer_settings(name: str) -> dict[str, Any]:
     return {"do_lower_case": False} if is_cased and tokenizer.tokenize("The") == ["the"] else {}
 
 
+def load_tokenizer(name: str) -> Any:
+    return AutoTokenizer.from_pretrained(name, **tokenizer_settings(name))
+
+
 def tokenizer_json(name: str) -> str:
-    tokenizer = AutoTokenizer.from_pretrained(name, **tokenizer_settings(name))
-    return str(tokenizer.backend_tokenizer.to_str())
+    return str(load_tokenizer(name).backend_tokenizer.to_str())
 
 
 def choose_encoder(configured: str, requested: str | None) -> str:

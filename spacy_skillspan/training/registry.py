@@ -17,7 +17,8 @@ from ..errors import needs_extra
 from ..progress import progress
 from ..windows import Windower
 from .examples import WindowSampler, batch_by_pieces, gold_example
-from .resume import Checkpointer, load_weights, steps_done, weights_of
+from .resume import Checkpointer, load_weights, steps_done
+from .tasks import starting_weights
 
 Reader = Callable[[Language], Iterable[Example]]
 
@@ -30,11 +31,16 @@ def make_encoder(
     frozen_layers: int = 0,
     transformer_config: dict[str, Any] | None = None,
     layer_decay: float = 1.0,
+    single_sentences: bool = False,
 ) -> Model:
     with needs_extra("train"):
         from .encoder import EncoderShim, build_encoder
     shim = EncoderShim(
-        window=window, passes=passes, frozen_layers=frozen_layers, layer_decay=layer_decay
+        window=window,
+        passes=passes,
+        single_sentences=single_sentences,
+        frozen_layers=frozen_layers,
+        layer_decay=layer_decay,
     )
     return build_encoder(name, shim, transformer_config or {})
 
@@ -55,6 +61,8 @@ def make_optimizer(
     warmup: float = 0.1,
     weight_decay: float = 0.01,
     beta2: float = 0.99,
+    lowest_share: float = 0.0,
+    encoder_delay: int = 0,
 ) -> Optimizer:
     with needs_extra("train"):
         from .optimizer import GroupedAdamW
@@ -66,6 +74,8 @@ def make_optimizer(
         warmup=warmup,
         weight_decay=weight_decay,
         beta2=beta2,
+        lowest_share=lowest_share,
+        encoder_delay=encoder_delay,
     )
 
 
@@ -98,10 +108,12 @@ def make_posting_reader(path: str, every: int = 1) -> Reader:
 
 
 @registry.batchers("spacy_skillspan.batch_by_pieces.v1")
-def make_batcher(size: int, seed: int = 0, checkpoint: str | None = None) -> Callable:
+def make_batcher(
+    size: int, seed: int = 0, checkpoint: str | None = None, max_windows: int | None = None
+) -> Callable:
     def batcher(examples: Iterable[Example]) -> Iterator[list[Example]]:
         done = steps_done(Path(checkpoint) if checkpoint else None)
-        for step, batch in enumerate(batch_by_pieces(examples, size, seed)):
+        for step, batch in enumerate(batch_by_pieces(examples, size, max_windows, seed)):
             yield batch if step >= done else []
 
     return batcher
@@ -116,7 +128,7 @@ def make_checkpointer(path: str | None = None, seconds: float = 120.0) -> Callab
 def make_warm_start(pipeline: str | None = None) -> Callable[[Language], Language]:
     def start_from(nlp: Language) -> Language:
         if pipeline:
-            load_weights(nlp, weights_of(spacy.load(pipeline)))
+            load_weights(nlp, starting_weights(nlp, spacy.load(pipeline)))
         return nlp
 
     return start_from

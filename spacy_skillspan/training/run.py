@@ -3,25 +3,30 @@
 import hashlib
 import os
 import shutil
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from spacy.util import dot_to_object, set_dot_to_object
+import spacy
+from spacy.cli.train import train as spacy_train
+from spacy.util import dot_to_object, load_config, load_meta, set_dot_to_object
 from thinc.api import Config
 
+from ..bio import GROUPS
 from ..corpus.postings import corpus_files
 from ..errors import SkillSpanError
+from ..io.files import digest, folder_digest
+from .tasks import Tasks, combine, single_task_config
 
 ENCODER_SETTING = "encoder.name"
 # Huge pages spare torch a page fault for every 4 kB of each large tensor, in every step.
-_HUGE_PAGES = {"THP_MEM_ALLOC_ENABLE": "1"}
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
 def merge_configs(paths: Sequence[Path], overrides: Mapping[str, Any]) -> Config:
     """Each file changes the ones before it, and the dotted `overrides` come last."""
+    if missing := [path for path in paths if not path.is_file()]:
+        raise SkillSpanError(f"There is no config {missing[0]}. Choose one of those in configs/.")
     config = Config().from_disk(paths[0], interpolate=False)
     for path in paths[1:]:
         config = config.merge(Config().from_disk(path, interpolate=False))
@@ -34,34 +39,60 @@ def merge_configs(paths: Sequence[Path], overrides: Mapping[str, Any]) -> Config
     return config
 
 
-def train(config: Config, output: Path, *, gpu_id: int = -1) -> Path:
+def train(config: Config, output: Path, *, tasks: Tasks = "multi", gpu_id: int = -1) -> Path:
     """Train into `output / "model"`, going on after a kill and skipping a run that is done."""
-    model, fingerprint, stamp = output / "model", _fingerprint(config), output / "fingerprint"
-    if model.is_dir() and stamp.is_file() and stamp.read_text() == fingerprint:
+    model, stamp, key = output / "model", output / "fingerprint", fingerprint(config, tasks)
+    if model.is_dir() and stamp.is_file() and stamp.read_text() == key:
         return model
-    checkpoint = output / f"checkpoint-{fingerprint}.msgpack"
-    work = output / "work"
+    work = output / f"work-{key}"
     work.mkdir(parents=True, exist_ok=True)
-    # Interpolated, because a loaded pipeline cannot make its optimizer from variables.
-    config.merge({"paths": {"checkpoint": str(checkpoint)}}).to_disk(output / "config.cfg")
-    command = [sys.executable, "-m", "spacy", "train", str(output / "config.cfg")]
-    options = ["--output", str(work), "-g", str(gpu_id)]
-    if subprocess.run(command + options, env=_HUGE_PAGES | dict(os.environ)).returncode:
-        raise SkillSpanError("Training stopped. Run the same command again to go on.")
+    if tasks == "single":
+        parts = {g: train(single_task_config(config, g), work / g, gpu_id=gpu_id) for g in GROUPS}
+        finished = work / "combined"
+        combine({group: spacy.load(part) for group, part in parts.items()}).to_disk(finished)
+    else:
+        finished = _fit(config, work, gpu_id)
+    stamp.unlink(missing_ok=True)
     shutil.rmtree(model, ignore_errors=True)
-    (work / "model-last").rename(model)
-    stamp.write_text(fingerprint)
-    shutil.rmtree(work)
-    for stale in output.glob("checkpoint-*"):
-        stale.unlink()
+    finished.rename(model)
+    stamp.write_text(key)
+    for stale in output.glob("work-*"):
+        shutil.rmtree(stale)
     return model
 
 
-def _fingerprint(config: Config) -> str:
-    digest = hashlib.sha256(config.to_str(interpolate=False).encode())
-    for corpus in filter(None, (config["paths"]["train"], config["paths"]["extra"])):
-        for file in corpus_files(Path(corpus)):
-            digest.update(file.read_bytes())
-    if start := config["paths"]["start_from"]:
-        digest.update((Path(start) / "meta.json").read_bytes())
-    return digest.hexdigest()[:16]
+def _fit(config: Config, work: Path, gpu_id: int) -> Path:
+    checkpoint = work / "checkpoint.msgpack"
+    config.merge({"paths": {"checkpoint": str(checkpoint)}}).to_disk(work / "config.cfg")
+    keeps_best = config["run"]["keep_best"]
+    if keeps_best:
+        _set_best_aside(work)
+    spacy_train(work / "config.cfg", work, use_gpu=gpu_id)
+    return _set_best_aside(work) if keeps_best else work / "model-last"
+
+
+def _set_best_aside(work: Path) -> Path:
+    """`spacy train` deletes its model-best when it starts, so a resumed run would lose it."""
+    latest, kept = work / "model-best", work / "best-so-far"
+    if _dev_score(latest) > _dev_score(kept):
+        shutil.rmtree(kept, ignore_errors=True)
+        latest.rename(kept)
+    return kept
+
+
+def _dev_score(model: Path) -> float:
+    if not (model / "vocab").is_dir():  # spaCy writes it last
+        return -1.0
+    scores = load_meta(model / "meta.json")["performance"]
+    weights = load_config(model / "config.cfg")["training"]["score_weights"]
+    return float(sum(scores[name] * weight for name, weight in weights.items() if weight))
+
+
+def fingerprint(config: Config, tasks: Tasks) -> str:
+    """Changes with the settings, and with the content of every local file that they name."""
+    paths = config["paths"]
+    files = [f for key in ("train", "extra") if paths[key] for f in corpus_files(Path(paths[key]))]
+    folders = [Path(name) for name in (paths["start_from"], config["encoder"]["name"]) if name]
+    contents = [digest(files), *(folder_digest(folder) for folder in folders if folder.is_dir())]
+    described = " ".join([config.to_str(interpolate=False), tasks, *contents])
+    return hashlib.sha256(described.encode()).hexdigest()[:16]

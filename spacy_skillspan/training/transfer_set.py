@@ -4,7 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 
 from ..corpus.postings import Sentence
 from ..reading import read
@@ -77,13 +77,14 @@ def build_transfer_set(
         while True:
             yield synthesizer.section()
 
-    advert_runs = sorted(_runs(_new_sentences(adverts), rng), key=richness, reverse=True)
+    advert_runs = sorted(_runs(chain(*new_sentences(adverts)), rng), key=richness, reverse=True)
     chosen = _take(advert_runs, words * _ADVERT_SHARE)
     chosen += _take(_runs(varied(), rng), words * _VARIED_SHARE)
     chosen += _take(synthetic(), words * _SYNTHETIC_SHARE)
     rest = words - sum(map(_length, chosen))
     # Most of a public-sector posting is procedure, so the runs likely to hold skills go first.
-    posting_runs = _runs(_new_sentences(rng.sample(postings, len(postings))), rng)
+    shuffled = rng.sample(postings, len(postings))
+    posting_runs = _runs(chain.from_iterable(new_sentences(shuffled)), rng)
     chosen += _take(posting_runs, rest * _UNRANKED_SHARE)
     candidates = _take(posting_runs, rest * _CANDIDATES_PER_CHOICE)
     chosen += _take(sorted(candidates, key=richness, reverse=True), rest * (1 - _UNRANKED_SHARE))
@@ -103,13 +104,16 @@ def _skill_rates(gold: Sequence[Sentence]) -> dict[str, float]:
     return {word: inside[word] / (count + 1) for word, count in seen.items()}
 
 
-def _new_sentences(texts: Iterable[str]) -> Iterator[Words]:
+def new_sentences(texts: Iterable[str]) -> Iterator[list[Words]]:
+    """For each text, the sentences that have not been seen before."""
     seen = set()
     for text in texts:
+        new = []
         for sentence in split_sentences(text):
             if (key := _letters("".join(sentence))) not in seen:
                 seen.add(key)
-                yield sentence
+                new.append(sentence)
+        yield new
 
 
 def _runs(sentences: Iterable[Words], rng: random.Random) -> Iterator[Run]:

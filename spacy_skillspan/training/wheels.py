@@ -24,7 +24,7 @@ def build_pipeline_wheel(
     model: Path, output: Path, release: dict[str, Any], metrics: dict[str, Any]
 ) -> Path:
     meta = {**srsly.read_json(model / "meta.json"), **release}
-    meta["requirements"] = [_LIBRARY, *(_TORCH_STACK if "transformer" in meta["pipeline"] else [])]
+    meta["requirements"] = [_LIBRARY, *([] if "skillspan" in meta["pipeline"] else _TORCH_STACK)]
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         srsly.write_json(folder / "meta.json", meta)

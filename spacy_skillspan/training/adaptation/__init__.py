@@ -1,0 +1,1 @@
+"""Continuing an encoder's pre-training on unlabelled postings."""
