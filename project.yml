@@ -5,10 +5,19 @@ description: Find the skills and knowledge that English job postings ask for.
 vars:
   name: jobbert # a file in configs/; the pipeline is en_skillspan_NAME
   encoder: config # another encoder's name or folder
+  preset: base # or paper, for the paper's hyperparameters
+  tasks: multi # or single, for one encoder a group
   version: 0.1.0
   seed: 0
   gpu_id: -1
   teachers: --teacher training/roberta/int8 # repeat the flag to average several
+  postings: "" # files or folders of unlabelled postings, for adapt
+  adapt_encoder: sentence-transformers/all-MiniLM-L6-v2
+  objective: mlm # or span
+  adapt_options: "" # such as --epochs 1 --from-scratch
+  study: small # a file in configs/studies/
+  labels: "" # your label files, for finetune, with any options of `skillspan convert`
+  mix: corpus/train.spacy # mixed in with your labels; null for none
 
 directories: [assets, corpus, metrics, packages, training]
 
@@ -44,6 +53,7 @@ assets:
 workflows:
   all: [corpus, train, evaluate, package, install, example]
   bundled: [corpus, teacher, transfer-set, label, student, bundle]
+  finetune: [corpus, train, own-corpus, own-train, own-package, own-compare]
 
 commands:
   - name: corpus
@@ -56,12 +66,13 @@ commands:
     help: Train the pipeline. After a kill, it goes on from its last checkpoint.
     script:
       - >-
-        python scripts/train.py configs/base.cfg configs/${vars.name}.cfg
+        python scripts/train.py configs/base.cfg configs/${vars.preset}.cfg configs/${vars.name}.cfg
         --train corpus/train.spacy --dev corpus/dev.spacy --output training/${vars.name}
-        --encoder "${vars.encoder}" --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+        --encoder "${vars.encoder}" --tasks ${vars.tasks} --seed ${vars.seed} --gpu-id ${vars.gpu_id}
     deps:
       - scripts/train.py
       - configs/base.cfg
+      - configs/${vars.preset}.cfg
       - configs/${vars.name}.cfg
       - corpus/train.spacy
       - corpus/dev.spacy
@@ -175,6 +186,75 @@ commands:
         --credit skillspan --credit green --credit postings --credit onet
     deps: [scripts/bundle.py, training/sm/model]
     outputs: [spacy_skillspan/models/en_skillspan_sm]
+
+  # These have no outputs, as the scripts themselves skip what is done.
+  - name: adapt
+    help: Continue an encoder's pre-training on --vars.postings, into training/adapted.
+    script:
+      - >-
+        python scripts/adapt.py ${vars.postings} --encoder "${vars.adapt_encoder}"
+        --objective ${vars.objective} --seed ${vars.seed} --output training/adapted
+        --exclude corpus/dev.spacy --exclude corpus/test.spacy ${vars.adapt_options}
+    deps: [scripts/adapt.py, corpus/dev.spacy, corpus/test.spacy]
+
+  - name: study
+    help: Train a grid of encoders, task settings and seeds, and report on it.
+    script:
+      - python scripts/corpus.py corpus
+      - >-
+        python scripts/study.py configs/studies/${vars.study}.yml --corpus corpus
+        --runs training/study-${vars.study} --output metrics/study-${vars.study}
+        --gpu-id ${vars.gpu_id}
+    deps: [scripts/study.py, "configs/studies/${vars.study}.yml"]
+
+  - name: study-smoke
+    help: Adaptation and a whole study, on the sample corpus and a tiny encoder, with no network.
+    script:
+      - python scripts/corpus.py corpus/smoke --sample corpus/sample
+      - python scripts/tiny_encoder.py corpus/smoke/train.spacy training/smoke/encoder
+      - >-
+        python scripts/adapt.py examples/postings.csv --encoder training/smoke/encoder
+        --objective span --window 32 --rate 0.001 --output training/smoke/adapted
+      - >-
+        python scripts/study.py configs/studies/smoke.yml --corpus corpus/smoke
+        --runs training/study-smoke --output metrics/study-smoke
+
+  - name: own-corpus
+    help: Convert --vars.labels, and hold a fifth out for scoring.
+    script:
+      - python -m spacy_skillspan convert -o corpus/own.spacy --hold-out 0.2 ${vars.labels}
+
+  - name: own-train
+    help: Fine-tune the trained pipeline on your labels.
+    script:
+      - >-
+        python scripts/train.py configs/base.cfg configs/${vars.preset}.cfg configs/${vars.name}.cfg
+        configs/finetune.cfg --train corpus/own.spacy --dev corpus/own-held-out.spacy
+        --set paths.start_from=training/${vars.name}/model --set paths.extra=${vars.mix}
+        --encoder "${vars.encoder}" --tasks ${vars.tasks} --output training/own
+        --seed ${vars.seed} --gpu-id ${vars.gpu_id}
+    deps: [scripts/train.py, "training/${vars.name}/model", corpus/own.spacy]
+
+  - name: own-package
+    help: Export the fine-tuned pipeline, and build its wheel.
+    script:
+      - python scripts/export.py training/own/model training/own/exported
+      - >-
+        python scripts/evaluate.py training/own/exported corpus/own-held-out.spacy --no-raw
+        --output metrics/own.json
+      - >-
+        python scripts/package.py training/own/exported metrics/own.json packages
+        --name skillspan_own --version ${vars.version} --credit skillspan --credit own
+    deps: [scripts/export.py, training/own/model, corpus/own-held-out.spacy]
+    outputs: [training/own/exported, "packages/en_skillspan_own-${vars.version}-py3-none-any.whl"]
+
+  - name: own-compare
+    help: Score the held-out labels before and after, with a page of the mistakes that remain.
+    script:
+      - >-
+        python -m spacy_skillspan evaluate corpus/own-held-out.spacy -o metrics/own.html
+        --model training/${vars.name}/model --model training/own/exported
+    deps: [training/own/exported, corpus/own-held-out.spacy]
 
   - name: evaluate-linking
     help: Score the linker on the ESCO benchmark, with the index in training/esco.

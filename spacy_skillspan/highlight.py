@@ -8,6 +8,7 @@ from typing import Any
 Span = dict[str, Any]
 
 _CONTEXT_CHARACTERS = 120
+_SPACES = re.compile(r"\s+")
 _SENTENCE_EDGE = re.compile(r"[.!?](?=\s+[A-Z])|[\n•]")
 
 
@@ -23,14 +24,23 @@ def stretches(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, list[Span
         yield text[start:end], covering
 
 
-def context(text: str, start: int, end: int) -> str:
-    """The sentence around a span, shortened if it is long."""
+def context_parts(text: str, start: int, end: int) -> tuple[str, str, str]:
+    """The sentence before a span, the span, and the sentence after it, shortened if long."""
     left, right = max(start - _CONTEXT_CHARACTERS, 0), end + _CONTEXT_CHARACTERS
-    before = [edge.end() for edge in _SENTENCE_EDGE.finditer(text, left, start + 1)]
-    after = _SENTENCE_EDGE.search(text, end, right)
-    words = text[
-        min(before[-1], start) if before else left : after.end() if after else right
-    ].split()
-    opening = "…" if left and not before else ""
-    closing = "…" if right < len(text) and not after else ""
-    return opening + " ".join(words).strip("•* ") + closing
+    edges = [edge.end() for edge in _SENTENCE_EDGE.finditer(text, left, start + 1)]
+    stop = _SENTENCE_EDGE.search(text, end, right)
+    before, span, after = (
+        _SPACES.sub(" ", part)
+        for part in (
+            text[edges[-1] if edges else left : start],
+            text[start:end],
+            text[end : stop.end() if stop else right],
+        )
+    )
+    opening = "…" if left and not edges else ""
+    closing = "…" if right < len(text) and not stop else ""
+    return opening + before.lstrip("•* "), span, after.rstrip("•* ") + closing
+
+
+def context(text: str, start: int, end: int) -> str:
+    return "".join(context_parts(text, start, end))

@@ -11,7 +11,7 @@ LEVELS = [
     "crf windows tokens sentences reading markup scoring highlight",
     "io corpus linking onnx_session onnx_model",
     "pipeline",
-    "training study",
+    "training study labels",
     "extraction",
     "report service spark cli",
 ]

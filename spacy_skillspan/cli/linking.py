@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from ..errors import SkillSpanError
-from .options import Encoding, TopK, Workers
+from .options import AsJson, Encoding, TopK, Workers
 from .running import printable, say
 
 
@@ -49,7 +49,7 @@ def index(
 def link(
     taxonomy: Annotated[Path, Option(help="An index from `skillspan index`.")],
     phrases: Annotated[list[str] | None, Argument(help="Default: lines of standard input.")] = None,
-    as_json: Annotated[bool, Option("--json", help="Write JSON lines.")] = False,
+    as_json: AsJson = False,
     top_k: TopK = 3,
 ) -> None:
     """Link bare phrases to a taxonomy's concepts."""

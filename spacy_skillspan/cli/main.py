@@ -6,6 +6,7 @@ import typer
 
 from .. import __version__
 from .extract import extract
+from .labels import agreement, convert, evaluate
 from .linking import index, link
 from .report import report
 from .running import run_app
@@ -18,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (extract, index, link, report, serve):
+for command in (extract, index, link, report, serve, convert, evaluate, agreement):
     app.command()(command)
 
 

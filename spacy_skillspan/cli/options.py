@@ -16,3 +16,4 @@ TextColumns = Annotated[
     list[str] | None,
     Option("--text-column", help="Holds the posting. Repeat to join; a.b reaches into JSON."),
 ]
+AsJson = Annotated[bool, Option("--json", help="Write JSON lines.")]

@@ -1,1 +1,1 @@
-"""Labelled postings: fetching SkillSpan, reading label files, and the DocBin format."""
+"""Labelled postings: fetching SkillSpan, reading its files, and the DocBin format."""

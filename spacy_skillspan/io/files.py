@@ -56,10 +56,7 @@ def find_files(
     """The files named, and those of a known format in the folders named, in name order."""
     if format and format not in FORMATS:
         raise SkillSpanError(f"Unknown --input-format {format!r}. Use one of {', '.join(FORMATS)}.")
-    try:
-        "".encode(encoding)
-    except LookupError as error:
-        raise SkillSpanError(f"Unknown --encoding {encoding!r}. Try cp1252 or utf-16.") from error
+    check_encoding(encoding)
     files = []
     for given in map(Path, paths):
         if not given.exists():
@@ -75,15 +72,26 @@ def find_files(
     return files
 
 
-def _folder_files(folder: Path, format: str | None, notify: Notify) -> list[Path]:
+def check_encoding(encoding: str) -> None:
+    try:
+        "".encode(encoding)
+    except LookupError as error:
+        raise SkillSpanError(f"Unknown --encoding {encoding!r}. Try cp1252 or utf-16.") from error
+
+
+def visible_files(folder: Path) -> list[Path]:
     def is_hidden(part: str) -> bool:
         return part.startswith((".", "~$", "__MACOSX")) or part.endswith(".partial")
 
-    paths = sorted(
+    return sorted(
         path
         for path in folder.rglob("*")
         if path.is_file() and not any(map(is_hidden, path.relative_to(folder).parts))
     )
+
+
+def _folder_files(folder: Path, format: str | None, notify: Notify) -> list[Path]:
+    paths = visible_files(folder)
     readable = [path for path in paths if format or format_of(path)]
     if not readable:
         raise SkillSpanError(f"{folder} has no file ending in .{', .'.join(FORMATS)}.")

@@ -28,7 +28,8 @@ def jsonl_rows(file: InputFile) -> Iterator[Row]:
                     yield BadRow(f"Line {number} is not valid JSON ({error}). Correct the line.")
 
 
-def json_rows(file: InputFile, is_text_path: Callable[[str], bool]) -> Iterator[Row]:
+def json_rows(file: InputFile, is_text_path: Callable[[str], bool] | None = None) -> Iterator[Row]:
+    """With `is_text_path`, the rows may be nested. Without it they are the top level's."""
     prefix = _postings_prefix(file, is_text_path)
     with _utf8(file) as content:
         yield from map(_as_row, ijson.items(content, prefix, multiple_values=True))
@@ -53,7 +54,7 @@ def _utf8(file: InputFile) -> Iterator[Any]:
         ) from error
 
 
-def _postings_prefix(file: InputFile, is_text_path: Callable[[str], bool]) -> str:
+def _postings_prefix(file: InputFile, is_text_path: Callable[[str], bool] | None) -> str:
     """ijson's path to the postings: the outermost list with most text, or "" for the top."""
     named: Counter[str] = Counter()
     any_text: Counter[str] = Counter()
@@ -62,6 +63,8 @@ def _postings_prefix(file: InputFile, is_text_path: Callable[[str], bool]) -> st
         for path, event, value in events:
             if not path and event == "start_array":
                 return "item"
+            if not is_text_path:
+                return ""
             if event == "string":
                 parts = path.split(".")
                 depth = parts.index("item") + 1 if "item" in parts else 0

@@ -1,6 +1,6 @@
 """Writing span groups, and scoring them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
@@ -46,6 +46,13 @@ def offsets(doc: Doc) -> dict[str, set[Range]]:
     """Character ranges, for each group that was labelled."""
     groups = [group for group in GROUPS if group not in unlabelled_groups(doc)]
     return {g: {(s.start_char, s.end_char) for s in doc.spans.get(g, [])} for g in groups}
+
+
+def span_rows(docs: Iterable[Doc]) -> Iterator[tuple[int, str, int, int]]:
+    """The Doc's number, the group and the token range of every span."""
+    for number, doc in enumerate(docs):
+        for group in GROUPS:
+            yield from ((number, group, span.start, span.end) for span in doc.spans.get(group, []))
 
 
 def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:

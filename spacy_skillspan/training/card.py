@@ -33,6 +33,12 @@ CREDITS = {
         "url": "https://www.onetcenter.org",
         "license": "CC BY 4.0",
     },
+    "own": {
+        "name": "Further labelled postings",
+        "author": "the maker of this pipeline",
+        "url": "not published with it",
+        "license": "the maker's terms",
+    },
     "sample": {
         "name": "Sample postings (model-labelled)",
         "author": "spacy-skillspan",

@@ -89,7 +89,9 @@ def test_longformer_trains_on_whole_postings(make_config, tmp_path, gold):
     settings = {"encoder.name": str(tmp_path / "e"), "encoder.window": 508}
     config = make_config("longformer", **settings, **{"corpora.train.augment": False})
     nlp = spacy.load(train(config, tmp_path))
-    assert len(nlp.get_pipe("transformer").model.shims[0].windower.windows(read_doc(nlp(TEXT)))) == 1
+    assert (
+        len(nlp.get_pipe("transformer").model.shims[0].windower.windows(read_doc(nlp(TEXT)))) == 1
+    )
     assert score_by_source(predict(nlp, gold))["ALL"]["combined"]["f"] > 0.6
     with pytest.raises(SkillSpanError, match="longformer encoder does not export"):
         export(nlp)

@@ -1,0 +1,1 @@
+"""Users' own labels: reading them, scoring pipelines on them, and comparing annotators."""
