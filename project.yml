@@ -10,7 +10,6 @@ vars:
   version: 0.1.0
   seed: 0
   gpu_id: -1
-  teachers: --teacher training/roberta/int8 # repeat the flag to average several
   postings: "" # files or folders of unlabelled postings, for adapt
   adapt_encoder: sentence-transformers/all-MiniLM-L6-v2
   objective: mlm # or span
@@ -52,7 +51,7 @@ assets:
 
 workflows:
   all: [corpus, train, evaluate, package, install, example]
-  bundled: [corpus, teacher, transfer-set, label, student, bundle]
+  bundled: [corpus, teachers, transfer-set, label, student, bundle]
   finetune: [corpus, train, own-corpus, own-train, own-package, own-compare]
 
 commands:
@@ -139,15 +138,19 @@ commands:
     deps: [scripts/export.py, "training/${vars.name}/model", corpus/dev.spacy]
     outputs: ["packages/en_skillspan_${vars.name}_onnx-${vars.version}-py3-none-any.whl"]
 
-  - name: teacher
-    help: Train en_skillspan_roberta, and export it for labelling.
+  - name: teachers
+    help: Train two seeds of en_skillspan_roberta, and export them for labelling.
     script:
       - >-
-        python scripts/train.py configs/base.cfg configs/roberta.cfg --output training/roberta
-        --train corpus/train.spacy --dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
-      - python scripts/export.py training/roberta/model training/roberta/int8 --passes 1
+        python scripts/train.py configs/base.cfg configs/roberta.cfg --output training/roberta-0
+        --train corpus/train.spacy --dev corpus/dev.spacy --seed 0 --gpu-id ${vars.gpu_id}
+      - python scripts/export.py training/roberta-0/model training/roberta-0/int8 --passes 1
+      - >-
+        python scripts/train.py configs/base.cfg configs/roberta.cfg --output training/roberta-1
+        --train corpus/train.spacy --dev corpus/dev.spacy --seed 1 --gpu-id ${vars.gpu_id}
+      - python scripts/export.py training/roberta-1/model training/roberta-1/int8 --passes 1
     deps: [configs/base.cfg, configs/roberta.cfg, corpus/train.spacy]
-    outputs: [training/roberta/int8]
+    outputs: [training/roberta-0/int8, training/roberta-1/int8]
 
   - name: transfer-set
     help: Choose the unlabelled text for the teacher, from SKILLSPAN_EXTRA_DATA.
@@ -156,9 +159,12 @@ commands:
     outputs: [training/transfer.jsonl]
 
   - name: label
-    help: Label that text with the teacher. After a kill, it keeps the shards that are done.
-    script: ["python scripts/label.py training/transfer.jsonl training/taught ${vars.teachers}"]
-    deps: [scripts/label.py, training/transfer.jsonl, training/roberta/int8]
+    help: Label that text with the teachers. After a kill, it keeps the shards that are done.
+    script:
+      - >-
+        python scripts/label.py training/transfer.jsonl training/taught
+        --teacher training/roberta-0/int8 --teacher training/roberta-1/int8
+    deps: [scripts/label.py, training/transfer.jsonl, training/roberta-0/int8, training/roberta-1/int8]
     outputs: [training/taught]
 
   - name: student

@@ -1,4 +1,4 @@
-"""Label the transfer set with one exported teacher, or the mean of several."""
+"""Label the transfer set with one exported teacher, or with several in turn."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,15 +1,18 @@
-"""Decoding a BIO chain CRF: the best tags, and each span's exact probability.
+"""Decoding a BIO chain CRF: spans, each with its exact probability.
 
 A CRF's weights are one `(5, 3)` array: rows O, B and I score the step from that tag to
 the next, then come the scores for starting and for ending a sentence with each tag.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import exp
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .bio import BEGIN, INSIDE, OUTSIDE, TAG_COUNT, tags_to_spans
+from .errors import SkillSpanError
 
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
@@ -17,25 +20,49 @@ ScoredSpan = tuple[int, int, float]
 
 START, END = TAG_COUNT, TAG_COUNT + 1
 WEIGHTS_SHAPE = (TAG_COUNT + 2, TAG_COUNT)
+THRESHOLD = 0.35  # chosen on dev
 
 # Added to the weights in training and decoding. -inf would make the gradients NaN.
 CONSTRAINTS = np.zeros(WEIGHTS_SHAPE, dtype=np.float32)
 CONSTRAINTS[[OUTSIDE, START], INSIDE] = -1e4
 
 
-def decode(emissions: Floats, lengths: Sequence[int], weights: Floats) -> list[ScoredSpan]:
-    """The most likely spans, with the probability that exactly that span is tagged.
+@dataclass(frozen=True)
+class Crf:
+    """With a `threshold`, every span at least that probable is found, and the more probable of
+    two that overlap. That suits F1 better than the one best path, which None gives."""
 
-    emissions: `(words, 3)`, the sentences one after another.
-    lengths: the words in each sentence, none zero.
-    """
-    if not len(lengths):
-        return []
-    lattice = _Lattice(emissions.astype(np.float64), np.asarray(lengths), weights + CONSTRAINTS)
-    spans = tags_to_spans(lattice.best_tags().tolist())
-    if not spans:
-        return []
-    return [(*span, p) for span, p in zip(spans, lattice.probabilities(spans), strict=True)]
+    weights: Floats
+    threshold: float | None = THRESHOLD
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and not 0 < self.threshold <= 1:
+            raise SkillSpanError(
+                f"The threshold is {self.threshold}. Give a probability above 0, or null."
+            )
+
+    def decode(self, emissions: Floats, lengths: Sequence[int]) -> list[ScoredSpan]:
+        """Spans in order, each with the probability that exactly that span is tagged.
+
+        emissions: `(words, 3)`, the sentences one after another.
+        lengths: the words in each sentence, none zero.
+        """
+        if not len(lengths):
+            return []
+        lattice = _Lattice(
+            emissions.astype(np.float64), np.asarray(lengths), self.weights + CONSTRAINTS
+        )
+        if self.threshold is None:
+            return [
+                next(span for span in lattice.spans_from(start, 0.0) if span[1] == end)
+                for start, end in tags_to_spans(lattice.best_tags().tolist())
+            ]
+        is_taken, chosen = bytearray(len(emissions)), []
+        for start, end, probability in sorted(lattice.spans(self.threshold), key=lambda s: -s[2]):
+            if not any(is_taken[start:end]):
+                is_taken[start:end] = [True] * (end - start)
+                chosen.append((start, end, probability))
+        return sorted(chosen)
 
 
 class _Lattice:
@@ -51,6 +78,9 @@ class _Lattice:
         still_running = np.searchsorted(-lengths[longest_first], -np.arange(1, lengths.max()))
         # Item t holds the row of word t + 1 of every sentence that has one.
         self.columns = [firsts[:count] + t for t, count in enumerate(still_running, start=1)]
+        self.forward, self.backward = self._forward(np.logaddexp), self._backward()
+        log_totals = np.logaddexp.reduce(self.forward[self.last] + self.end, axis=1)
+        self.forward -= np.repeat(log_totals, lengths)[:, None]  # so that sums are probabilities
 
     def _forward(self, combine: np.ufunc) -> Floats:
         scores = self.emissions.copy()
@@ -75,20 +105,24 @@ class _Lattice:
             tags[rows - 1] = (scores[rows - 1] + self.steps.T[tags[rows]]).argmax(axis=1)
         return tags
 
-    def probabilities(self, spans: list[tuple[int, int]]) -> list[float]:
-        forward, backward = self._forward(np.logaddexp), self._backward()
-        log_totals = np.logaddexp.reduce(forward[self.last] + self.end, axis=1)
-        probabilities = []
-        for start, end in spans:
-            sentence = np.searchsorted(self.last, start)
-            score, tag = forward[start, BEGIN], BEGIN
-            for row in range(start + 1, end):
-                score += self.steps[tag, INSIDE] + self.emissions[row, INSIDE]
-                tag = INSIDE
-            if end > self.last[sentence]:
-                score += self.end[tag]
+    def spans(self, lowest: float) -> Iterator[ScoredSpan]:
+        begins = np.exp(self.forward[:, BEGIN] + self.backward[:, BEGIN])
+        for start in np.flatnonzero(begins >= lowest).tolist():
+            yield from self.spans_from(start, lowest)
+
+    def spans_from(self, start: int, lowest: float) -> Iterator[ScoredSpan]:
+        """Ever longer spans, for as long as one could still have the `lowest` probability."""
+        last = int(self.last[np.searchsorted(self.last, start)])
+        score, tag = self.forward[start, BEGIN], BEGIN
+        for row in range(start, last + 1):
+            if exp(score + self.backward[row, tag]) < lowest:
+                return
+            if row == last:
+                probability = exp(score + self.end[tag])
             else:
-                after = self.steps[tag] + self.emissions[end] + backward[end]
-                score += np.logaddexp(after[OUTSIDE], after[BEGIN])
-            probabilities.append(min(1.0, float(np.exp(score - log_totals[sentence]))))
-        return probabilities
+                after = score + self.steps[tag] + self.emissions[row + 1]
+                ending = after + self.backward[row + 1]
+                probability = exp(ending[OUTSIDE]) + exp(ending[BEGIN])
+                score, tag = after[INSIDE], INSIDE
+            if probability >= lowest:
+                yield start, row + 1, min(probability, 1.0)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .bio import GROUPS, TAG_COUNT
-from .crf import Floats
+from .crf import Crf, Floats
 from .errors import check_format
 from .onnx_session import Session
 from .reading import Reading
@@ -24,12 +24,15 @@ class OnnxModel:
         self.files = dict(files)
         settings = json.loads(files[SETTINGS])
         check_format("This model", settings["format"], MODEL_FORMAT)
-        self.crf_weights = {g: np.array(settings["crf"][g], dtype=np.float32) for g in GROUPS}
+        self.crfs = {
+            group: Crf(np.array(settings["crf"][group], np.float32), settings["threshold"][group])
+            for group in GROUPS
+        }
         self._windower = Windower(
             files[TOKENIZER].decode(),
             size=settings["window"],
             passes=settings["passes"],
-            single_sentences=settings.get("single_sentences", False),
+            single_sentences=settings["single_sentences"],
         )
         self._session = Session(files[GRAPH], threads)
 
@@ -53,12 +56,13 @@ class OnnxModel:
         return dict(zip(GROUPS, np.hsplit(totals / counts, len(GROUPS)), strict=True))
 
 
-def settings_file(windower: Windower, passes: int, crf_weights: Mapping[str, Floats]) -> bytes:
+def settings_file(windower: Windower, passes: int, crfs: Mapping[str, Crf]) -> bytes:
     settings = {
         "format": MODEL_FORMAT,
         "window": windower.size,
         "passes": passes,
         "single_sentences": windower.single_sentences,
-        "crf": {group: crf_weights[group].tolist() for group in GROUPS},
+        "crf": {group: crfs[group].weights.tolist() for group in GROUPS},
+        "threshold": {group: crfs[group].threshold for group in GROUPS},
     }
     return json.dumps(settings).encode()

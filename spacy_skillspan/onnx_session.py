@@ -30,5 +30,10 @@ class Session:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.threads
         options.enable_mem_pattern = False  # it keeps a plan for every input length
-        session = onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(
+            self.graph,
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # slower than the two steps that it joins
+        )
         return session, [graph_input.name for graph_input in session.get_inputs()]

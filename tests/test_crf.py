@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_skillspan.bio import INSIDE, OUTSIDE, spans_to_tags, tags_to_spans
-from spacy_skillspan.crf import END, START, decode
+from spacy_skillspan.crf import END, START, Crf
+from spacy_skillspan.errors import SkillSpanError
 from spacy_skillspan.reading import Reading
 from spacy_skillspan.training.crf_head import crf_loss
 
@@ -39,8 +40,12 @@ def test_tags_round_trip_once_orphans_are_repaired(tags):
     assert (repaired == tags) == is_valid(tags)
 
 
-@given(st.lists(st.integers(1, 5), min_size=1, max_size=4), st.integers(0, 10**6))
-def test_spans_and_probabilities_match_brute_force(lengths, seed):
+@given(
+    st.lists(st.integers(1, 5), min_size=1, max_size=4),
+    st.integers(0, 10**6),
+    st.sampled_from([None, 0.05, 0.35, 0.6]),
+)
+def test_spans_and_probabilities_match_brute_force(lengths, seed, threshold):
     rng = np.random.default_rng(seed)
     emissions, weights = rng.normal(0, 2, (sum(lengths), 3)), rng.normal(0, 1, (5, 3))
     expected, offset = [], 0
@@ -50,10 +55,20 @@ def test_spans_and_probabilities_match_brute_force(lengths, seed):
         for tags, path_probability in paths.items():
             for span in tags_to_spans(tags):
                 probability[span] += path_probability
-        for a, b in tags_to_spans(max(paths, key=paths.get)):
+        spans = [] if threshold else tags_to_spans(max(paths, key=paths.get))
+        for a, b in sorted(probability, key=probability.get, reverse=True) if threshold else ():
+            if probability[a, b] >= threshold and all(b <= c or d <= a for c, d in spans):
+                spans.append((a, b))
+        for a, b in sorted(spans):
             expected.append((offset + a, offset + b, pytest.approx(probability[a, b])))
         offset += length
-    assert decode(emissions, lengths, weights) == expected
+    assert Crf(weights, threshold).decode(emissions, lengths) == expected
+
+
+@pytest.mark.parametrize("threshold", [0, -1, 35])
+def test_a_threshold_must_be_a_probability(threshold):
+    with pytest.raises(SkillSpanError, match="Give a probability"):
+        Crf(np.zeros((5, 3)), threshold)
 
 
 def test_the_training_loss_gives_no_probability_to_invalid_tags():

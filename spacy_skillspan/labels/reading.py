@@ -2,6 +2,7 @@
 
 import tempfile
 import zipfile
+import zlib
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -158,6 +159,6 @@ def _unpack(archive: Path, folder: Path) -> Path:
     try:
         with zipfile.ZipFile(archive) as members:
             members.extractall(folder)
-    except zipfile.BadZipFile as error:
-        raise SkillSpanError(f"{archive} is damaged ({error}). Export it again.") from error
+    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:  # the last is for a password
+        raise SkillSpanError(f"Cannot unpack {archive} ({error}). Export it again.") from error
     return folder

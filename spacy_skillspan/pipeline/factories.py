@@ -7,6 +7,7 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
+from ..crf import THRESHOLD
 from .groups import score_examples
 from .linker import SpanLinker
 from .onnx_tagger import OnnxTagger
@@ -44,15 +45,21 @@ def make_segmenter(nlp: Language, name: str) -> Callable[[Doc], Doc]:
     assigns=["doc.spans"],
     default_config={
         "group": "skill",
+        "threshold": THRESHOLD,
         "model": {"@architectures": "spacy_skillspan.CrfTagger.v1"},
         "scorer": _SCORER,
     },
     default_score_weights=_SCORE_WEIGHTS,
 )
 def make_tagger(
-    nlp: Language, name: str, model: Model, group: str, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Model,
+    group: str,
+    threshold: float | None,
+    scorer: Callable | None,
 ) -> CrfTagger:
-    return CrfTagger(nlp.vocab, model, name, group=group, scorer=scorer)
+    return CrfTagger(nlp.vocab, model, name, group=group, threshold=threshold, scorer=scorer)
 
 
 @Language.factory(

@@ -8,16 +8,16 @@ from spacy.training import Example
 
 from ..bio import GROUPS, LABELS, Range
 from ..corpus.postings import unlabelled_groups
-from ..crf import Floats, ScoredSpan, decode
+from ..crf import Crf, Floats, ScoredSpan
 from ..reading import Reading
 from ..scoring import COMBINED, score
 
 
-def find_spans(reading: Reading, emissions: Floats, weights: Floats) -> list[ScoredSpan]:
+def find_spans(reading: Reading, emissions: Floats, crf: Crf) -> list[ScoredSpan]:
     """Token ranges and probabilities, from a `(words, 3)` array of emission scores."""
     return [
         (reading.tokens[start], reading.tokens[end - 1] + 1, probability)
-        for start, end, probability in decode(emissions, reading.lengths, weights)
+        for start, end, probability in crf.decode(emissions, reading.lengths)
     ]
 
 

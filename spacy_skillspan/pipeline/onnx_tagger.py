@@ -34,7 +34,7 @@ class OnnxTagger(Pipe):
         reading = read_doc(doc)
         emissions = self.onnx.emissions(reading)
         for group in GROUPS:
-            spans = find_spans(reading, emissions[group], self.onnx.crf_weights[group])
+            spans = find_spans(reading, emissions[group], self.onnx.crfs[group])
             set_group(doc, group, spans)
         return doc
 

@@ -15,7 +15,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate, to_numpy
 
 from ..bio import BEGIN, GROUPS, INSIDE, LABELS, spans_to_tags
 from ..corpus.postings import unlabelled_groups
-from ..crf import Floats, ScoredSpan
+from ..crf import Crf, ScoredSpan
 from ..errors import SkillSpanError
 from ..reading import Reading
 from .groups import find_spans, set_group
@@ -30,12 +30,20 @@ class CrfTagger(TrainablePipe):
     the parameter "crf" and the CRF's loss function as the attribute "crf_loss"."""
 
     def __init__(
-        self, vocab: Vocab, model: Model, name: str, *, group: str, scorer: Callable | None
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        group: str,
+        threshold: float | None,
+        scorer: Callable | None,
     ) -> None:
         if group not in GROUPS:
             raise SkillSpanError(f"Unknown span group {group!r}. Use one of {', '.join(GROUPS)}.")
         self.vocab, self.model, self.name, self.scorer = vocab, model, name, scorer
         self.cfg = {"group": group}
+        self.threshold = threshold
 
     @property
     def group(self) -> str:
@@ -46,8 +54,8 @@ class CrfTagger(TrainablePipe):
         return (LABELS[self.group],)
 
     @property
-    def crf_weights(self) -> Floats:
-        return to_numpy(self.model.get_param("crf"))
+    def crf(self) -> Crf:
+        return Crf(to_numpy(self.model.get_param("crf")), self.threshold)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
@@ -59,7 +67,7 @@ class CrfTagger(TrainablePipe):
         found = []
         for doc, emissions in zip(docs, self.model.predict(docs), strict=True):
             reading = read_doc(doc)
-            found.append(find_spans(reading, to_numpy(emissions)[reading.tokens], self.crf_weights))
+            found.append(find_spans(reading, to_numpy(emissions)[reading.tokens], self.crf))
         return found
 
     def set_annotations(self, docs: Iterable[Doc], found: list[list[ScoredSpan]]) -> None:
@@ -101,7 +109,7 @@ class CrfTagger(TrainablePipe):
         rows = [to_numpy(s)[r.tokens] for s, r in zip(scores, readings, strict=True)]
         tags = [self._gold_tags(eg, r) for eg, r in zip(examples, readings, strict=True)]
         crf_loss = self.model.attrs["crf_loss"]
-        loss, d_rows, d_weights = crf_loss(rows, tags, readings, self.crf_weights)
+        loss, d_rows, d_weights = crf_loss(rows, tags, readings, self.crf.weights)
         if all(TEACHER_KEY in example.reference.user_data for example in examples):
             # Each gradient is the model's expected tag counts less the gold counts. Their
             # difference is therefore the gradient of KL(teacher || student) over whole sentences.

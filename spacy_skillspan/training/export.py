@@ -62,7 +62,7 @@ def export(trained: Language, *, int8: bool = True, passes: int | None = None) -
     ]
     first = shims[0]  # single-task encoders come from one config, so they read alike
     module = _Emissions([shim.transformer for shim in shims], [taggers[g] for g in GROUPS])
-    crf_weights = {group: tagger.crf_weights for group, tagger in taggers.items()}
+    crfs = {group: tagger.crf for group, tagger in taggers.items()}
 
     exported = spacy.blank("en", config={"nlp": {"tokenizer": trained.config["nlp"]["tokenizer"]}})
     exported.add_pipe("skillspan_segmenter")
@@ -72,7 +72,7 @@ def export(trained: Language, *, int8: bool = True, passes: int | None = None) -
         {
             GRAPH: _graph(module.cpu().eval(), first.window + 2, int8),
             TOKENIZER: first.tokenizer_json.encode(),
-            SETTINGS: settings_file(first.windower, passes or first.passes, crf_weights),
+            SETTINGS: settings_file(first.windower, passes or first.passes, crfs),
         }
     )
     exported.meta.update({key: trained.meta[key] for key in _META_KEPT if key in trained.meta})

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +14,7 @@ from spacy.vocab import Vocab
 
 from ..bio import GROUPS, OUTSIDE
 from ..corpus.postings import Sentence, to_doc, write_corpus
+from ..crf import Crf, Floats
 from ..errors import SkillSpanError
 from ..onnx_model import OnnxModel
 from ..pipeline.groups import find_spans, set_group
@@ -26,18 +29,23 @@ _TEMPERATURE = 1.5
 
 
 def label(teachers: Sequence[OnnxModel], runs: Sequence[Run], output: Path, workers: int) -> None:
-    """Several teachers are averaged. Shards that are already in `output` are kept."""
+    """Shards that are already in `output` are kept.
+
+    Several teachers take the windows in turn. The student learns their mixture, at the cost of one.
+    """
     _claim(output, teachers, runs)
     shards = {
         output / f"{start // _RUNS_IN_A_SHARD:05}.spacy": runs[start : start + _RUNS_IN_A_SHARD]
         for start in range(0, len(runs), _RUNS_IN_A_SHARD)
     }
     missing = [path for path in shards if not path.exists()]
+    # A batch's loss takes one CRF, so every window gets the teachers' mean.
+    weights = {g: np.mean([t.crfs[g].weights for t in teachers], axis=0) for g in GROUPS}
     with ThreadPoolExecutor(workers) as pool:
         for path in progress(missing, unit="shard"):
             vocab = Vocab()
             docs = [_unlabelled(vocab, run) for run in shards[path]]
-            write_corpus(pool.map(lambda doc: _label(teachers, doc), docs), path)
+            write_corpus(pool.map(partial(_label, weights), docs, cycle(teachers)), path)
 
 
 def _claim(output: Path, teachers: Sequence[OnnxModel], runs: Sequence[Run]) -> None:
@@ -56,16 +64,13 @@ def _unlabelled(vocab: Vocab, run: Run) -> Doc:
     return to_doc(vocab, [Sentence(w, {g: [OUTSIDE] * len(w) for g in GROUPS}) for w in run])
 
 
-def _label(teachers: Sequence[OnnxModel], doc: Doc) -> Doc:
+def _label(weights: Mapping[str, Floats], doc: Doc, teacher: OnnxModel) -> Doc:
     reading = read_doc(doc)
-    all_emissions = [teacher.emissions(reading) for teacher in teachers]
     doc.user_data[TEACHER_KEY] = {}
-    for group in GROUPS:
-        emissions = np.mean([scores[group] for scores in all_emissions], axis=0)
-        weights = np.mean([teacher.crf_weights[group] for teacher in teachers], axis=0)
-        set_group(doc, group, find_spans(reading, emissions, weights))
+    for group, emissions in teacher.emissions(reading).items():
+        set_group(doc, group, find_spans(reading, emissions, Crf(weights[group])))
         doc.user_data[TEACHER_KEY][group] = {
             "emissions": (emissions / _TEMPERATURE).astype(np.float16),
-            "weights": weights / _TEMPERATURE,
+            "weights": weights[group] / _TEMPERATURE,
         }
     return doc

@@ -139,7 +139,7 @@ def test_a_repeated_text_is_never_on_both_sides(cli, tmp_path):
         ("a.jsonl", '{"tokens": ["Git"], "tags_skill": []}', "one tag for each token"),
         ("a.conll", "Git\tB\nand\n", "a.conll:2"),
         ("a.conll", "Git\tNN\n", "'NN' is no tag"),
-        ("a.zip", "Git", "damaged"),
+        ("a.zip", "Git", "Cannot unpack"),
         ("a.spacy", "Git", "damaged"),
         ("a.csv", "Git", "NAME.jsonl"),
     ],

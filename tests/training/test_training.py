@@ -60,7 +60,7 @@ def test_the_encoder_and_both_crfs_learn_but_frozen_layers_do_not(
     assert "encoder.layer.1.attention.self.query.weight" in changed
     assert all(name.startswith("encoder.layer.1.") for name in changed)
     for group in GROUPS:
-        assert np.abs(nlp.get_pipe(group).crf_weights).max() > 0
+        assert np.abs(nlp.get_pipe(group).crf.weights).max() > 0
 
 
 def test_each_part_has_its_own_rate_and_the_schedule_ends_at_zero():
