@@ -50,7 +50,7 @@ class LabelReader:
             name, _, group = setting.lower().rpartition("=")
             if not name or group not in (*GROUPS, IGNORE):
                 raise SkillSpanError(f"--label {setting}: give NAME=skill, knowledge or ignore.")
-            self._groups[name] = group
+            self._groups[name.strip()] = group
 
     def read(self, paths: Iterable[Path]) -> list[Doc]:
         return [
@@ -108,12 +108,13 @@ class LabelReader:
         return docs
 
     def _group(self, mark: Mark, posting: Labelled) -> str:
-        if mark.label.lower() not in self._groups:
+        label = mark.label.strip().lower()
+        if label not in self._groups:
             raise SkillSpanError(
                 f"{posting.id} has the label {mark.label!r}. Say what it is, with "
                 f'--label "{mark.label}=skill", or =knowledge, or =ignore.'
             )
-        return self._groups[mark.label.lower()]
+        return self._groups[label]
 
     def _doc(self, posting: Labelled) -> Doc:
         if posting.words is None:

@@ -1,6 +1,6 @@
 """From a phrase to a concept, or to no link: names first, then embeddings."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -12,9 +12,10 @@ from .index import Index
 from .names import exact_key, loose_key, stems, without_qualifier
 
 # Chosen on the validation sets of the ESCO benchmark.
-LINK_THRESHOLD = 0.85
-_ONE_WORD_THRESHOLD, _SMALLEST_LEAD = 0.87, 0.06
+LINK_THRESHOLD = 0.8
+_ONE_WORD_THRESHOLD, _SMALLEST_LEAD = 0.87, 0.1
 _STRAY_SIMILARITY = 0.48
+_LABELS_OF_A_GENERAL_WORD = 25
 _NAME_WEIGHT, _CONCEPT_WEIGHT = 0.6, 0.4
 _GROUP_BONUS = 0.02
 _REUSE_BONUS = {"transversal": 0.03, "cross-sector": 0.02, "occupation-specific": -0.02}
@@ -51,6 +52,7 @@ class Linker:
                 self._aliases[exact_key(name)].append(number)
                 self._variants[loose_key(name)].append(number)
         self._known_stems = {stem for key in self._variants for stem in key.split()}
+        self._labels_with = Counter(s for key in self._label_variants for s in set(key.split()))
         self.rank = lru_cache(_PHRASES_CACHED)(self._rank)
 
     def link(
@@ -92,6 +94,7 @@ class Linker:
             is_trusted = not self._is_stray(phrase, int(concepts[0]), coarse[concepts[0]])
         else:
             is_trusted = self._is_clear(phrase, scores)
+        is_trusted = is_trusted and not self._is_too_general(phrase, vector, int(concepts[0]))
         return Ranking(concepts, scores, is_trusted)
 
     def _by_name(self, phrase: str) -> tuple[list[int], float]:
@@ -122,6 +125,13 @@ class Linker:
         if key in self._labels or (key in self._aliases and not concept.is_catch_all):
             return False
         return similarity < _STRAY_SIMILARITY
+
+    def _is_too_general(self, phrase: str, vector: Floats, number: int) -> bool:
+        """Whether a word of many labels, such as "design", is going to one that is unlike it."""
+        if self._labels_with[loose_key(phrase)] < _LABELS_OF_A_GENERAL_WORD:
+            return False
+        label_vector = self.index.name_vectors[self._name_starts[number]].astype(np.float32)
+        return bool(label_vector @ vector < _STRAY_SIMILARITY)
 
     def _is_clear(self, phrase: str, scores: Floats) -> bool:
         """The encoder puts a name that it does not know near whatever is spelt like it."""

@@ -3,15 +3,19 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 _WORD = re.compile(r"\.net\b|[^\W_]+(?:\+\+|[#+])?")
 _VENDOR = re.compile(r"^(?:(?:ms|microsoft)(?: office)?+|adobe|apache|atlassian|autodesk) (?=.)")
 _QUALIFIER = re.compile(r"\s*\([^()]*\)$")
 _FUNCTION_WORDS = frozenset("a an and as at by for in of on our s the to with your".split())
 # How well something is known does not change what it is.
-_LEVEL_WORDS = frozenset(
-    "abilities ability advanced basic excellent experience expertise fluency fluent good great "
-    "intermediate knowledge proficiency proficient skill skills solid strong use using".split()
+_LEVELS = frozenset(
+    "advanced basic excellent fluent good great intermediate proficient solid strong "
+    "use using".split()
+)
+_MASTERIES = frozenset(
+    "abilities ability experience expertise fluency knowledge proficiency skill skills".split()
 )
 _GENERIC_ENDINGS = ("principles", "software")
 _INFLECTION = re.compile(r"(?<=\w{3})(?:ing|es|e|(?<![su])s)$")
@@ -41,11 +45,19 @@ def acronym_forms(name: str) -> list[str]:
 
 def stems(name: str) -> list[str]:
     """The words that say what is meant, without vendor, level, ending or regional spelling."""
-    words = [word for word in exact_key(name).split() if word not in _FUNCTION_WORDS]
-    core = [word for word in words if word not in _LEVEL_WORDS] or words
+    words = exact_key(name).split()
+    core = [word for word, after in pairwise([*words, ""]) if not _is_filler(word, after)]
+    core = core or [word for word in words if word not in _FUNCTION_WORDS]
     if len(core) > 1 and core[-1] in _GENERIC_ENDINGS:
         core.pop()
     return [_stem(word) for word in _VENDOR.sub("", " ".join(core)).split()]
+
+
+def _is_filler(word: str, after: str) -> bool:
+    """The last word of "Visual Basic" is not, nor the first of "knowledge management"."""
+    if word in _MASTERIES:
+        return not after or after in _FUNCTION_WORDS or after in _LEVELS
+    return word in _FUNCTION_WORDS or (word in _LEVELS and bool(after))
 
 
 def loose_key(name: str) -> str:

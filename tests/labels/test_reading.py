@@ -154,3 +154,8 @@ def test_the_labels_are_never_overwritten(cli, tmp_path):
     labels = write(tmp_path / "a.jsonl", ROWS["doccano"])
     with pytest.raises(SkillSpanError, match="among the inputs"):
         cli("convert", labels, "-o", labels)
+
+
+def test_case_and_spaces_around_a_label_do_not_matter(cli, tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "Git", "label": [[0, 3, " KNOWLEDGE "]]}')
+    assert "1 knowledge" in cli("convert", tmp_path / "a.jsonl", "-o", tmp_path / "a.spacy").stderr

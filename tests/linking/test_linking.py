@@ -14,6 +14,7 @@ from spacy_skillspan.linking.benchmark import Annotation, link_scores, r_precisi
 from spacy_skillspan.linking.embedder import fetch_embedder
 from spacy_skillspan.linking.index import build_index, load_index
 from spacy_skillspan.linking.linker import Linker
+from spacy_skillspan.linking.names import loose_key
 from spacy_skillspan.linking.taxonomy import read_taxonomy
 
 ESCO = (
@@ -58,6 +59,29 @@ def test_a_paraphrase_is_linked_only_above_the_threshold_and_an_unknown_name_nev
     assert linker.link("prepare monthly budgets", threshold=0.75)["concept"]["uri"] == "07"
     assert linker.link("prepare monthly budgets", threshold=0.9)["concept"] is None
     assert linker.link("Docker operations", threshold=0)["concept"] is None
+
+
+@pytest.mark.parametrize(
+    ("phrase", "other", "is_same"),
+    [
+        ("good knowledge of SQL", "SQL skills", True),
+        ("experience using Git", "Git", True),
+        ("knowledge management", "management", False),
+        ("Visual Basic", "visual", False),
+    ],
+)
+def test_a_level_is_dropped_unless_it_is_part_of_the_name(phrase, other, is_same):
+    assert (loose_key(phrase) == loose_key(other)) == is_same
+
+
+@pytest.mark.parametrize(("others", "is_linked"), [(3, True), (30, False)])
+def test_a_word_of_many_labels_is_no_alias_of_an_unlike_one(linker, tmp_path, others, is_linked):
+    rows = ["label,aliases", "think creatively,design", *(f"design {n}," for n in range(others))]
+    (tmp_path / "a.csv").write_text("\n".join(rows))
+    index = build_index(
+        read(tmp_path / "a.csv"), linker.index.embedder, encoder="", sources=[], workers=1
+    )
+    assert bool(Linker(index).link("design")["concept"]) == is_linked
 
 
 @pytest.mark.skipif("SKILLSPAN_EXTRA_DATA" not in os.environ, reason="needs the ESCO download")
