@@ -69,7 +69,9 @@ class Job:
         if kind == "spacy":
             write_corpus(map(record_to_doc, records), finished)
         else:
-            linked = self.taxonomy is not None
+            # A saved pipeline may bring its own linker.
+            spans = (span for record in read_json_lines(json_lines) for span in record["spans"])
+            linked = self.taxonomy is not None or "concept" in next(spans, {})
             write_results(records, finished, keep=self.read.keep, linked=linked, notify=self.notify)
         return finished
 

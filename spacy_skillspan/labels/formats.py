@@ -126,7 +126,7 @@ def _span_row(row: dict[str, Any], place: str) -> Labelled | Skipped:
         case {"format": int(found), "groups": list(groups)}:
             check_format(place, found, LABELS_FORMAT)
             covered = [group for group in GROUPS if group in groups]
-    spans = next((row[key] for key in _SPAN_KEYS if row.get(key)), [])
+    spans: Any = next((row[key] for key in _SPAN_KEYS if row.get(key)), [])
     marks = [_mark(span, place) for span in (spans if isinstance(spans, list) else [spans])]
     # One for one, so that offsets hold: a Doc cannot store half of a surrogate pair.
     text = text.encode(errors="replace").decode()

@@ -12,13 +12,17 @@ from ..crf import Crf, Floats, ScoredSpan
 from ..reading import Reading
 from ..scoring import COMBINED, score
 
+_SEPARATORS = frozenset(",;:/-&")  # a span neither starts nor ends on one
+
 
 def find_spans(reading: Reading, emissions: Floats, crf: Crf) -> list[ScoredSpan]:
     """Token ranges and probabilities, from a `(words, 3)` array of emission scores."""
-    return [
-        (reading.tokens[start], reading.tokens[end - 1] + 1, probability)
-        for start, end, probability in crf.decode(emissions, reading.lengths)
-    ]
+    spans = []
+    for start, end, probability in crf.decode(emissions, reading.lengths):
+        if any(character.isalnum() for word in reading.words[start:end] for character in word):
+            kept = [row for row in range(start, end) if reading.words[row] not in _SEPARATORS]
+            spans.append((reading.tokens[kept[0]], reading.tokens[kept[-1]] + 1, probability))
+    return spans
 
 
 class OwningGroup(SpanGroup):

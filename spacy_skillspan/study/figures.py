@@ -1,5 +1,7 @@
 """The study's figures."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -7,7 +9,7 @@ from matplotlib.figure import Figure
 from ..bio import GROUPS
 from .analysis import GOLD, LONGEST
 
-_LEGEND = {"loc": "outside right upper", "frameon": False}
+_LEGEND: dict[str, Any] = {"loc": "outside right upper", "frameon": False}
 
 
 def span_lengths(gold: pd.DataFrame) -> Figure:

@@ -182,3 +182,10 @@ def test_benchmark_scores(linker):
     ]
     assert link_scores(linker, rows, 0.9) == (0.5, 0.5)
     assert r_precision(linker, rows, lambda sentence: [("SQL", "knowledge")]) == 0.5
+
+
+def test_a_saved_pipeline_with_a_linker_fills_the_concept_columns(cli, taxonomy, tmp_path):
+    spacy_skillspan.load(taxonomy=taxonomy).to_disk(tmp_path / "linked")
+    (tmp_path / "a.txt").write_text("Experience with SQL.")
+    cli("extract", tmp_path / "a.txt", "--model", tmp_path / "linked", "-o", tmp_path / "a.csv")
+    assert "concept_label" in (tmp_path / "a.csv").read_text()
