@@ -1,8 +1,9 @@
 # The paper's two questions, at a size for two cores. `spacy project run adapt` comes first.
 configs: [configs/base.cfg, configs/minilm.cfg]
 settings:
-  training.max_steps: 250
-  training.eval_frequency: 250
+  encoder.frozen_layers: 2
+  training.max_steps: 200
+  training.eval_frequency: 200
   training.optimizer.encoder_rate: 0.0003
   corpora.dev.every: 60
 seeds: [3477689, 4213916, 6828303, 8749520, 9364029]
