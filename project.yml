@@ -10,12 +10,12 @@ vars:
   version: 0.1.0
   seed: 0
   gpu_id: -1
-  postings: "" # files or folders of unlabelled postings, for adapt
+  # Options follow the files, as spaCy takes no value that starts with a dash.
+  postings: "" # unlabelled files or folders, then any options of scripts/adapt.py
   adapt_encoder: sentence-transformers/all-MiniLM-L6-v2
   objective: mlm # or span
-  adapt_options: "" # such as --epochs 1 --from-scratch
   study: small # a file in configs/studies/
-  labels: "" # your label files, for finetune, with any options of `skillspan convert`
+  labels: "" # your label files, for finetune, then any options of `skillspan convert`
   mix: corpus/train.spacy # mixed in with your labels; null for none
 
 directories: [assets, corpus, metrics, packages, training]
@@ -200,7 +200,7 @@ commands:
       - >-
         python scripts/adapt.py ${vars.postings} --encoder "${vars.adapt_encoder}"
         --objective ${vars.objective} --seed ${vars.seed} --output training/adapted
-        --exclude corpus/dev.spacy --exclude corpus/test.spacy ${vars.adapt_options}
+        --exclude corpus/dev.spacy --exclude corpus/test.spacy
     deps: [scripts/adapt.py, corpus/dev.spacy, corpus/test.spacy]
 
   - name: study

@@ -1,13 +1,20 @@
 import re
+import shlex
 import tomllib
 from pathlib import Path
 
 import pytest
+from weasel.util import load_project_config, parse_config_overrides
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
     code for page in PAGES for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+]
+PROJECT_RUNS = [
+    line
+    for page in PAGES
+    for line in re.findall(r"spacy project run \S+ \. ([^`\n]+)", page.read_text())
 ]
 
 
@@ -22,6 +29,16 @@ def test_python_examples_run(code, monkeypatch, capsys):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("line", PROJECT_RUNS, ids=range(len(PROJECT_RUNS)))
+def test_project_variables_reach_a_command(line):
+    arguments = shlex.split(line)
+    values = arguments[1::2]
+    project = load_project_config(ROOT, overrides=parse_config_overrides(arguments))
+    assert set(project["vars"]) == set(load_project_config(ROOT)["vars"])
+    scripts = " ".join(step for command in project["commands"] for step in command["script"])
+    assert [value for value in values if value not in scripts] == []
 
 
 def test_the_all_extra_has_every_other():
