@@ -23,7 +23,7 @@ def main(
     corpus: Path,
     output: Path,
     data: Annotated[Path, Option(envvar="SKILLSPAN_EXTRA_DATA", help="See docs/training.md.")],
-    words: int = 1_200_000,
+    words: int = 800_000,
     seed: int = 0,
 ) -> None:
     postings = sorted((data / "postings").glob("*.jsonl.gz"))
