@@ -59,7 +59,7 @@ def score_rows(metrics: dict[str, Any]) -> list[list[str]]:
     return [
         [corpus, text_input, source]
         + [f"{100 * groups[COMBINED][measure]:.1f}" for measure in "prf"]
-        + [f"{100 * groups[group]['f']:.1f}" for group in GROUPS]
+        + [f"{100 * groups[g]['f']:.1f}" if g in groups else "no labels" for g in GROUPS]
         for corpus, inputs in metrics["scores"].items()
         for text_input, sources in inputs.items()
         for source, groups in sources.items()
@@ -80,7 +80,7 @@ def release_meta(name: str, version: str, metrics: dict[str, Any], credits: list
         "sources": [CREDITS[credit] for credit in credits],
         "performance": {
             **{f"spans_sc_{measure}": value for measure, value in scores[COMBINED].items()},
-            **{f"spans_{group}_f": scores[group]["f"] for group in GROUPS},
+            **{f"spans_{group}_f": scores[group]["f"] for group in GROUPS if group in scores},
         },
     }
 

@@ -10,7 +10,7 @@ from ..bio import GROUPS
 from ..corpus.postings import as_raw_text
 from ..pipeline.groups import offsets
 from ..progress import progress
-from ..scoring import score
+from ..scoring import COMBINED, SpanSets, score
 from .examples import gold_example
 
 ALL_SOURCES = "ALL"
@@ -34,7 +34,13 @@ def score_by_source(pairs: Iterable[tuple[Doc, Doc]]) -> Scores:
     for predicted, gold in pairs:
         for source in {ALL_SOURCES, gold.user_data.get("source", ALL_SOURCES)}:
             by_source.setdefault(source, []).append((offsets(predicted), offsets(gold)))
-    return {source: score(spans) for source, spans in sorted(by_source.items())}
+    return {source: _labelled_scores(spans) for source, spans in sorted(by_source.items())}
+
+
+def _labelled_scores(pairs: Sequence[tuple[SpanSets, SpanSets]]) -> dict[str, dict[str, float]]:
+    """A group that no one labelled is left out, as its zeros would read as failure."""
+    labelled = {COMBINED, *(group for _, gold in pairs for group in gold)}
+    return {group: scores for group, scores in score(pairs).items() if group in labelled}
 
 
 def score_cases(nlp: Language, cases: Iterable[dict[str, Any]]) -> dict[str, Any]:

@@ -25,7 +25,13 @@ def test_a_corpus_scores_as_in_training(cli, nlp, sample):
     scores = json.loads(cli("evaluate", sample / "dev.spacy", "--json").stdout)["scores"]
     expected = score_by_source(predict(nlp, list(read_corpus(nlp.vocab, sample / "dev.spacy"))))
     assert scores["combined"]["f"] == pytest.approx(expected["ALL"]["combined"]["f"])
-    assert scores["combined"]["f"] < scores["combined"]["overlap_f"] <= 1
+
+
+def test_a_boundary_error_counts_only_by_overlap(cli, tmp_path):
+    posting = {"text": "Experience with Python.", "label": [[11, 22, "knowledge"]]}
+    (tmp_path / "a.jsonl").write_text(json.dumps(posting))
+    scores = json.loads(cli("evaluate", tmp_path / "a.jsonl", "--json").stdout)["scores"]
+    assert (scores["knowledge"]["f"], scores["knowledge"]["overlap_f"]) == (0, 1)
 
 
 def test_the_page_shows_mistakes_as_text(cli, page, tmp_path):
