@@ -1,6 +1,6 @@
 """Strict span scores: a span is right only if its group and both character offsets are."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from .bio import GROUPS, Range
@@ -26,6 +26,10 @@ class Tally:
             "r": self.right / max(self.gold, 1),
             "f": 2 * self.right / max(self.predicted + self.gold, 1),
         }
+
+
+def labelled_groups(pairs: Sequence[tuple[SpanSets, SpanSets]]) -> list[str]:
+    return [group for group in GROUPS if any(group in gold for _, gold in pairs)]
 
 
 def score(pairs: Iterable[tuple[SpanSets, SpanSets]]) -> dict[str, dict[str, float]]:

@@ -16,7 +16,7 @@ from ..highlight import context_parts
 from ..io.pages import write_page
 from ..io.span_table import write_csv
 from ..pipeline.groups import offsets
-from ..scoring import COMBINED, score
+from ..scoring import COMBINED, labelled_groups, score
 from ..training.evaluation import predict
 
 MISS, FALSE_FIND, BOUNDARY, OTHER_GROUP = KINDS = (
@@ -56,7 +56,7 @@ class Review:
 
 def review(model: str, nlp: Language, gold: Sequence[Doc]) -> Review:
     pairs = [(offsets(found), offsets(doc)) for found, doc in predict(nlp, gold)]
-    names = [group for group in GROUPS if any(group in labelled for _, labelled in pairs)]
+    names = labelled_groups(pairs)
     strict = score(pairs)
     scores = {name: strict[name] | {"overlap_f": _overlap_f([name], pairs)} for name in names}
     if len(names) > 1:

@@ -10,7 +10,7 @@ from ..bio import GROUPS
 from ..corpus.postings import as_raw_text
 from ..pipeline.groups import offsets
 from ..progress import progress
-from ..scoring import COMBINED, SpanSets, score
+from ..scoring import COMBINED, SpanSets, labelled_groups, score
 from .examples import gold_example
 
 ALL_SOURCES = "ALL"
@@ -39,8 +39,8 @@ def score_by_source(pairs: Iterable[tuple[Doc, Doc]]) -> Scores:
 
 def _labelled_scores(pairs: Sequence[tuple[SpanSets, SpanSets]]) -> dict[str, dict[str, float]]:
     """A group that no one labelled is left out, as its zeros would read as failure."""
-    labelled = {COMBINED, *(group for _, gold in pairs for group in gold)}
-    return {group: scores for group, scores in score(pairs).items() if group in labelled}
+    scores = score(pairs)
+    return {name: scores[name] for name in (*labelled_groups(pairs), COMBINED)}
 
 
 def score_cases(nlp: Language, cases: Iterable[dict[str, Any]]) -> dict[str, Any]:

@@ -25,6 +25,7 @@ def test_a_corpus_scores_as_in_training(cli, nlp, sample):
     scores = json.loads(cli("evaluate", sample / "dev.spacy", "--json").stdout)["scores"]
     expected = score_by_source(predict(nlp, list(read_corpus(nlp.vocab, sample / "dev.spacy"))))
     assert scores["combined"]["f"] == pytest.approx(expected["ALL"]["combined"]["f"])
+    assert scores["combined"]["f"] <= scores["combined"]["overlap_f"] <= 1
 
 
 def test_a_boundary_error_counts_only_by_overlap(cli, tmp_path):
