@@ -4,6 +4,7 @@ The corpus has no commas, no names and no shouting. Every change here keeps the 
 """
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -25,6 +26,7 @@ _STAND_INS = {
     ).split(),
     "<NAME>": "Ahmed Anna Chen David Garcia Jensen Maria Patel Sarah Smith".split(),
 }
+_PRODUCT_NAME = re.compile(r"[A-Z]|(?=.+[A-Z\d#+])\.?[A-Za-z][\w./#+-]*(?<![./-])")
 _COMMA_SHARE, _DETACH_SHARE, _NAME_SHARE, _SWAP_SHARE = 0.3, 0.6, 0.4, 0.1
 _LOWER_CASE_SHARE, _UPPER_CASE_SHARE = 0.05, 0.015
 
@@ -51,6 +53,7 @@ class Augmenter:
             sentence.words = [rng.choice(_STAND_INS.get(word, [word])) for word in sentence.words]
         if rng.random() < _DETACH_SHARE:
             _detach_punctuation(sentence)
+        _untag_stray_brackets(sentence)
         if rng.random() < _COMMA_SHARE:
             self._add_commas(sentence, rng)
         draw = rng.random()
@@ -95,10 +98,21 @@ def _detach_punctuation(sentence: Sentence) -> None:
     """The corpus has "Java;" as one token, inside the span. Raw text has two."""
     for index in range(len(sentence.words) - 1, -1, -1):
         word = sentence.words[index]
-        if len(word) > 1 and word[-1] in ",:;?!":
-            sentence.words[index : index + 1] = [word[:-1], word[-1]]
+        while len(word) > 1 and (word[-1] in ",:;?!" or (word[-1] == ")" and "(" not in word)):
+            word, mark = word[:-1], word[-1]
+            sentence.words[index : index + 1] = [word, mark]
             for tags in sentence.tags.values():
-                tags.insert(index + 1, INSIDE if INSIDE in tags[index + 1 : index + 2] else OUTSIDE)
+                goes_on = INSIDE in tags[index + 1 : index + 2] or (mark == ")" and tags[index])
+                tags.insert(index + 1, INSIDE if goes_on else OUTSIDE)
+
+
+def _untag_stray_brackets(sentence: Sentence) -> None:
+    """The corpus often ends a span on the bracket that closes a list, as in "Hive )"."""
+    for tags in sentence.tags.values():
+        for start, end in tags_to_spans(tags):
+            text = "".join(sentence.words[start:end])
+            if sentence.words[end - 1] in ("(", ")") and text.count("(") != text.count(")"):
+                tags[end - 1] = OUTSIDE
 
 
 def _is_list_item(before: list[int], here: list[int]) -> bool:
@@ -110,5 +124,5 @@ def _name_positions(sentence: Sentence) -> list[int]:
     return [
         start
         for start, end in tags_to_spans(sentence.tags["knowledge"])
-        if end - start == 1 and not sentence.words[start][1:].islower()
+        if end - start == 1 and _PRODUCT_NAME.fullmatch(sentence.words[start])
     ]
