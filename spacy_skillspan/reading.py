@@ -6,8 +6,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from .sentences import BULLET, LINE_MARKER
-from .tokens import ADDRESS, PLACEHOLDER
+from .tokens import ADDRESS, LINE_END_HYPHEN, PLACEHOLDER
 
+# Marks where a word was broken at a line's end, since the hyphen may or may not belong to it.
+SOFT_HYPHEN = "\u00ad"
+
+_LINE_END_HYPHEN = re.compile(LINE_END_HYPHEN)
 _ADDRESS = re.compile(ADDRESS)
 _PLACEHOLDER = re.compile(PLACEHOLDER)
 _PLAIN_PUNCTUATION = str.maketrans("‘’\x92“”\x93\x94–—\x96\u2010\u2011", '\'\'\'""""-----', "\\")
@@ -52,6 +56,10 @@ def _clean(token: str, at_start: bool) -> str:
         return token[1:-1].title()
     if _ADDRESS.fullmatch(token):
         return "Contact"
+    return SOFT_HYPHEN.join(map(_visible, _LINE_END_HYPHEN.split(token)))
+
+
+def _visible(token: str) -> str:
     plain = token.translate(_PLAIN_PUNCTUATION)
     visible = "".join(c for c in plain if unicodedata.category(c) not in _UNREAD_CATEGORIES)
     return unicodedata.normalize("NFKC", visible).strip(_MARKUP_CHARACTERS).strip()

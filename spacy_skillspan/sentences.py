@@ -66,6 +66,8 @@ def _paragraphs(words: Sequence[str], spaces: Sequence[bool]) -> list[list[_Line
         line = paragraphs[-1][-1]
         line.last = index
         line.width += len(word) + spaces[index]
+        if "\n" in word:  # a word hyphenated at the line's end
+            line.width = len(word.rpartition("\n")[2]) + spaces[index]
         breaks = 0
     return paragraphs
 
@@ -90,8 +92,18 @@ def _ends_sentence(word: str, following: str) -> bool:
     return word[-1] in ".!?" and not _INNER_STOP.fullmatch(word)
 
 
+def _is_seam(previous: str, word: str) -> bool:
+    """Whether two tokens that touch are the end of one list item and the start of the next."""
+    if word[0].isdigit():
+        return previous[-3:].isalpha() and len(previous) > 2
+    if not word[0].isupper() or previous in _UNFINISHED:
+        return False
+    ends_item = previous[-1].isalnum() or previous[-1] in ":)%+" or previous[-2:] in ("C#", "F#")
+    return ends_item and (word[1:2].islower() or not previous[-1].isdigit())
+
+
 def _inline_starts(words: Sequence[str], spaces: Sequence[bool]) -> Iterator[int]:
-    """Starts after a full stop, and at the bullets and gaps of a list flattened to one line."""
+    """Starts after a full stop, and at the bullets, gaps and seams of a flattened list."""
     previous, gap = "", ""
     is_pending = False
     for index, word in enumerate(words):
@@ -104,6 +116,7 @@ def _inline_starts(words: Sequence[str], spaces: Sequence[bool]) -> Iterator[int
         if not (is_attached or word in ",;)") and (
             is_pending
             or BULLET.fullmatch(word)
+            or (previous and not gap and _is_seam(previous, word))
             or (word == "*" and gap and spaces[index])
             or (is_wide and not word.islower() and not LINE_MARKER.fullmatch(previous))
         ):

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from .bio import Range
 from .crf import Ints
-from .reading import Reading
+from .reading import SOFT_HYPHEN, Reading
 
 NO_WORD = -1
 _CACHED_WORDS = 20_000
@@ -54,6 +54,10 @@ class Windower:
         self._encode = lru_cache(_CACHED_WORDS)(self._encode_word)
 
     def _encode_word(self, word: str) -> list[int]:
+        if SOFT_HYPHEN in word:
+            # The encoder's vocabulary knows "legislation", and "problem" and "solving".
+            spellings = (word.replace(SOFT_HYPHEN, hyphen) for hyphen in ("-", ""))
+            return min(map(self._encode_word, spellings), key=len)
         ids: list[int] = self._tokenizer.encode(word, add_special_tokens=False).ids
         return ids or self._tokenizer.encode("?", add_special_tokens=False).ids
 

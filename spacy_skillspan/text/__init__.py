@@ -1,0 +1,1 @@
+"""From a string to words and sentences, in plain Python."""
