@@ -14,8 +14,8 @@ from pyspark.sql import DataFrame, SparkSession
 
 from spacy_skillspan import extract
 from spacy_skillspan.cli.running import run_script
-from spacy_skillspan.onnx_model import BUNDLED_PIPELINE
 from spacy_skillspan.spark import extract_skills
+from spacy_skillspan.tagging.onnx_model import BUNDLED_PIPELINE
 
 
 def table(spark: SparkSession, texts: list[str], partitions: int) -> DataFrame:

@@ -22,7 +22,7 @@ def load_baseline() -> Callable[[str], Any]:
     import torch
     from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
-    from spacy_skillspan.training.transfer_set import split_sentences
+    from spacy_skillspan.training.distillation.transfer_set import split_sentences
 
     torch.set_num_threads(1)
     name, labels = "google-bert/bert-base-cased", {0: "B", 1: "I", 2: "O"}

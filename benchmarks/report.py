@@ -7,7 +7,7 @@ from pathlib import Path
 from measuring import SKILLSPAN, publish, run
 
 from spacy_skillspan.cli.running import run_script
-from spacy_skillspan.io.results import json_line, read_json_lines
+from spacy_skillspan.io.writers.results import json_line, read_json_lines
 from spacy_skillspan.records import Record
 
 NUMBER = "<number>"

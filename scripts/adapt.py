@@ -14,7 +14,7 @@ from spacy_skillspan.corpus.postings import read_sentences
 from spacy_skillspan.errors import needs_extra
 from spacy_skillspan.extraction.stream import cleaned
 from spacy_skillspan.records import Posting
-from spacy_skillspan.training.transfer_set import HeldOut
+from spacy_skillspan.training.distillation.transfer_set import HeldOut
 
 with needs_extra("train"):
     from spacy_skillspan.training.adaptation.run import Objective, Recipe, adapt

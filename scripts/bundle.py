@@ -9,8 +9,8 @@ from typer import Option
 from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
-from spacy_skillspan.onnx_model import BUNDLED_PIPELINE
-from spacy_skillspan.training.card import model_card, release_meta
+from spacy_skillspan.release.card import model_card, release_meta
+from spacy_skillspan.tagging.onnx_model import BUNDLED_PIPELINE
 
 
 def main(

@@ -8,11 +8,11 @@ import srsly
 from typer import Option
 from wasabi import msg
 
-from spacy_skillspan.bio import GROUPS
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.corpus.assets import Asset, locate
 from spacy_skillspan.corpus.postings import write_corpus
 from spacy_skillspan.corpus.skillspan import SPLITS, read_split
+from spacy_skillspan.tagging.bio import GROUPS
 
 
 def main(

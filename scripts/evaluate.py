@@ -10,8 +10,8 @@ from wasabi import msg
 import spacy_skillspan
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.corpus.postings import read_corpus
-from spacy_skillspan.training.card import SCORE_HEADER, score_rows
-from spacy_skillspan.training.evaluation import predict, score_by_source, score_cases
+from spacy_skillspan.evaluation.pipelines import predict, score_by_source, score_cases
+from spacy_skillspan.release.card import SCORE_HEADER, score_rows
 
 
 def main(

@@ -9,11 +9,11 @@ from typer import Option
 from wasabi import msg
 
 import spacy_skillspan
-from spacy_skillspan.bio import GROUPS
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.linking.benchmark import link_scores, r_precision, read_annotations
 from spacy_skillspan.linking.index import load_index
 from spacy_skillspan.linking.linker import LINK_THRESHOLD, Linker
+from spacy_skillspan.tagging.bio import GROUPS
 
 THRESHOLDS = sorted({1.0, 0.98, 0.9, 0.85, 0.8, 0.75, 0.7, 0.65, 0.6, 0.5, LINK_THRESHOLD})
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import spacy
 from wasabi import table
 
-from spacy_skillspan.bio import GROUPS
 from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.tagging.bio import GROUPS
 
 POSTING = """We are hiring a data engineer.
 - You will design data pipelines and mentor junior colleagues.

@@ -11,7 +11,7 @@ from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.errors import needs_extra
 
 with needs_extra("train"):
-    from spacy_skillspan.training.export import export
+    from spacy_skillspan.release.export import export
 
 
 def main(

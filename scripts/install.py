@@ -9,7 +9,7 @@ from pathlib import Path
 from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
-from spacy_skillspan.training.wheels import build_library_wheel
+from spacy_skillspan.release.wheels import build_library_wheel
 
 
 def main(wheel: Path) -> None:

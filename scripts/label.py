@@ -8,8 +8,8 @@ from typer import Option
 
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.cores import available_cores
-from spacy_skillspan.onnx_model import OnnxModel
-from spacy_skillspan.training.teacher import label
+from spacy_skillspan.tagging.onnx_model import OnnxModel
+from spacy_skillspan.training.distillation.teacher import label
 
 
 def main(

@@ -8,8 +8,8 @@ from typer import Option
 from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
-from spacy_skillspan.training.card import release_meta
-from spacy_skillspan.training.wheels import build_pipeline_wheel
+from spacy_skillspan.release.card import release_meta
+from spacy_skillspan.release.wheels import build_pipeline_wheel
 
 
 def main(

@@ -6,7 +6,7 @@ from spacy.vocab import Vocab
 
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.corpus.postings import read_corpus
-from spacy_skillspan.training.tiny import make_tiny_encoder
+from spacy_skillspan.layers.tiny import make_tiny_encoder
 
 
 def main(corpus: Path, output: Path) -> None:

@@ -14,7 +14,7 @@ from spacy_skillspan.training.run import ENCODER_SETTING, merge_configs, train
 from spacy_skillspan.training.tasks import Tasks
 
 with needs_extra("train"):
-    from spacy_skillspan.training.pretrained import choose_encoder
+    from spacy_skillspan.layers.pretrained import choose_encoder
 
 
 def main(

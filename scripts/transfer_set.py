@@ -12,9 +12,9 @@ from wasabi import msg
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.corpus.postings import read_sentences
 from spacy_skillspan.errors import SkillSpanError
-from spacy_skillspan.markup import to_text
-from spacy_skillspan.training.synthetic import short_names
-from spacy_skillspan.training.transfer_set import HeldOut, build_transfer_set
+from spacy_skillspan.text.markup import to_text
+from spacy_skillspan.training.distillation.synthetic import short_names
+from spacy_skillspan.training.distillation.transfer_set import HeldOut, build_transfer_set
 
 HOT_NAME_WEIGHT = 25
 

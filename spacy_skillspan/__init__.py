@@ -3,12 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import _moved
 from .errors import MissingExtraError, SkillSpanError
 
 if TYPE_CHECKING:
     from .extraction import Extractor, extract
-    from .io.postings import read_postings
+    from .io.readers.postings import read_postings
     from .pipeline.loading import load
+
+_moved.install()
 
 __version__ = "0.1.0"
 __all__ = ["Extractor", "MissingExtraError", "SkillSpanError", "extract", "load", "read_postings"]

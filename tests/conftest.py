@@ -32,7 +32,7 @@ def nlp():
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
     """A folder with the sample corpus as DocBins, and a tiny encoder for it."""
-    from spacy_skillspan.training.tiny import make_tiny_encoder
+    from spacy_skillspan.layers.tiny import make_tiny_encoder
 
     folder = tmp_path_factory.mktemp("sample")
     files = {path.name: path for path in (ROOT / "corpus" / "sample").iterdir()}

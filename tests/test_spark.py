@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from spacy_skillspan import SkillSpanError, extract
-from spacy_skillspan.onnx_model import BUNDLED_PIPELINE
 from spacy_skillspan.spark import extract_skills
+from spacy_skillspan.tagging.onnx_model import BUNDLED_PIPELINE
 
 pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java")
 

@@ -52,7 +52,7 @@ def extract(
     inputs, has_columns = inputs or ["-"], bool(text_columns or id_column or keep)
     with _input_files(inputs, input_format, encoding, has_columns) as files:
         from ..extraction.job import Job, check_output
-        from ..io.postings import ReadOptions
+        from ..io.readers.postings import ReadOptions
         from .terminal import Summary
 
         if output:
@@ -80,7 +80,7 @@ def _write(job: "Job", output: Path, resume: bool, summary: "Summary") -> int:
 
 
 def _print(job: "Job", summary: "Summary") -> int:
-    from ..io.results import json_line
+    from ..io.writers.results import json_line
     from ..progress import progress
     from .terminal import show_legend, show_record
 
@@ -124,7 +124,7 @@ def _input_files(
 
 
 def _stream_format(file: "InputFile", has_columns: bool) -> str:
-    from ..io.columns import is_text_name
+    from ..io.readers.columns import is_text_name
 
     with file.open() as content:
         start = content.read(2**22).lstrip()

@@ -15,7 +15,7 @@ from .running import printable, say
 if TYPE_CHECKING:
     from spacy.tokens import Doc
 
-    from ..labels.reading import LabelReader
+    from ..labels.importing import LabelReader
 
 LabelFiles = Annotated[
     list[Path], Argument(help="doccano, Prodigy or CoNLL files, corpora, or corrected results.")
@@ -62,9 +62,9 @@ def evaluate(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Score pipelines on labelled postings, and show their mistakes."""
-    from ..labels.review import review, write_review
-    from ..onnx_model import BUNDLED_PIPELINE
+    from ..evaluation.review import review, write_review
     from ..pipeline.loading import load, locate
+    from ..tagging.onnx_model import BUNDLED_PIPELINE
 
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise SkillSpanError(f"Cannot write {output}. End its name in .html.")
@@ -128,14 +128,14 @@ def agreement(
 
 
 def _reader(labels: list[str] | None, encoding: str) -> "LabelReader":
-    from ..labels.reading import LabelReader
+    from ..labels.importing import LabelReader
 
     return LabelReader(labels or (), encoding, say)
 
 
 def _write(docs: Sequence["Doc"], path: Path) -> None:
-    from ..bio import GROUPS
     from ..labels.writing import write_labels
+    from ..tagging.bio import GROUPS
 
     write_labels(docs, path)
     spans = " and ".join(f"{sum(len(doc.spans[g]) for doc in docs):,} {g}" for g in GROUPS)
@@ -143,8 +143,8 @@ def _write(docs: Sequence["Doc"], path: Path) -> None:
 
 
 def _report_changes(reader: "LabelReader", output: Path | None) -> None:
-    from ..io.span_table import write_csv
-    from ..labels.reading import Change
+    from ..io.writers.span_table import write_csv
+    from ..labels.importing import Change
 
     for line in reader.summary():
         say(line)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..bio import BEGIN, GROUPS, INSIDE, OUTSIDE
 from ..errors import SkillSpanError
+from ..tagging.bio import BEGIN, GROUPS, INSIDE, OUTSIDE
 from .postings import Sentence
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from ..bio import GROUPS, LABELS, OUTSIDE, spans_to_tags, tags_to_spans
 from ..errors import SkillSpanError, check_format
+from ..tagging.bio import GROUPS, LABELS, OUTSIDE, spans_to_tags, tags_to_spans
 
 CORPUS_FORMAT = 1
 _FORMAT_KEY = "skillspan_format"

@@ -9,9 +9,9 @@ from typing import Any
 from ..corpus.postings import write_corpus
 from ..errors import SkillSpanError
 from ..io.files import InputFile, Notify, digest, folder_digest
-from ..io.journal import Journal
-from ..io.postings import ReadOptions, open_sources
-from ..io.results import output_format, read_json_lines, write_results
+from ..io.readers.postings import ReadOptions, open_sources
+from ..io.writers.journal import Journal
+from ..io.writers.results import output_format, read_json_lines, write_results
 from ..pipeline.loading import locate
 from ..pipeline.record_docs import record_to_doc
 from ..progress import progress

@@ -16,9 +16,9 @@ from cachetools import LRUCache
 
 from ..cores import available_cores
 from ..errors import SkillSpanError
-from ..markup import LONGEST_MARKUP, to_text
 from ..pipeline.loading import describe
 from ..records import MAX_CHARACTERS, Posting, Record, make_record
+from ..text.markup import LONGEST_MARKUP, to_text
 from .tagging import SpanFinder
 
 PostingLike = Posting | Mapping[str, Any] | str | None

@@ -7,10 +7,11 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..bio import GROUPS
+from ..cores import set_torch_threads
 from ..pipeline.linker import SpanLinker
 from ..pipeline.loading import load
 from ..pipeline.tokenizer import PostingTokenizer
+from ..tagging.bio import GROUPS
 
 _THREAD_SAFE_FACTORIES = {"skillspan_segmenter", "skillspan", "skillspan_linker"}
 
@@ -28,9 +29,7 @@ class SpanFinder:
         is_ours = isinstance(self.nlp.tokenizer, PostingTokenizer)
         self._lock = None if is_ours and factories <= _THREAD_SAFE_FACTORIES else Lock()
         if "skillspan_tagger" in factories:
-            import torch
-
-            torch.set_num_threads(workers)
+            set_torch_threads(workers)
         self("Python")  # opens the sessions, so that a damaged model fails now and not in each row
 
     def __call__(self, text: str) -> list[dict[str, Any]]:

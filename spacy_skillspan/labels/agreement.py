@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from ..bio import BEGIN, GROUPS, INSIDE, LABELS, OUTSIDE, spans_to_tags, tags_to_spans
 from ..corpus.postings import UNLABELLED_KEY, unlabelled_groups
-from ..crf import Ints
 from ..errors import SkillSpanError
+from ..tagging.bio import BEGIN, GROUPS, INSIDE, LABELS, OUTSIDE, spans_to_tags, tags_to_spans
+from ..tagging.crf import Ints
 
 
 def cohen_kappa(ratings: Ints) -> float | None:

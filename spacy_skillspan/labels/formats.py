@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..bio import GROUPS
 from ..corpus.postings import read_corpus, unlabelled_groups
 from ..errors import SkillSpanError, check_format
-from ..io.columns import BadRow
 from ..io.files import InputFile
-from ..io.json_rows import json_rows, jsonl_rows
+from ..io.readers.columns import BadRow
+from ..io.readers.json_rows import json_rows, jsonl_rows
 from ..records import MAX_CHARACTERS, RESULT_FORMAT
+from ..tagging.bio import GROUPS
 
 LABELS_FORMAT = 1
 CONLL_SUFFIXES = (".conll", ".conll2003", ".bio", ".iob", ".tsv", ".txt")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from spacy.tokens import Doc
 
-from ..bio import GROUPS
 from ..corpus.postings import unlabelled_groups, write_corpus
 from ..errors import SkillSpanError
-from ..io.results import json_line
+from ..io.writers.results import json_line
+from ..tagging.bio import GROUPS
 from .formats import LABELS_FORMAT
 
 

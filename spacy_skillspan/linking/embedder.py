@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer
 
-from ..crf import Floats
 from ..errors import SkillSpanError
-from ..onnx_session import Session
 from ..progress import progress
+from ..tagging.crf import Floats
+from ..tagging.onnx_session import Session
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 _GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")

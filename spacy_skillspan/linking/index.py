@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..crf import Floats
 from ..errors import SkillSpanError, check_format
+from ..tagging.crf import Floats
 from .embedder import Embedder, unit
 from .taxonomy import ESCO_CREDIT, ESCO_PREFIX, Concept
 

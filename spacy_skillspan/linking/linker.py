@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..crf import Floats, Ints
+from ..tagging.crf import Floats, Ints
 from .index import Index
 from .names import exact_key, loose_key, stems, without_qualifier
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ..errors import SkillSpanError
-from ..io.columns import BadRow, cell_text, name_key
 from ..io.files import InputFile, Notify, find_files
-from ..io.postings import ReadOptions, rows_of
+from ..io.readers.columns import BadRow, cell_text, name_key
+from ..io.readers.postings import ReadOptions, rows_of
 from .names import acronym_forms, exact_key, loose_key, without_qualifier
 
 ESCO_PREFIX = "http://data.europa.eu/esco/"

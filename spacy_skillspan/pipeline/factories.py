@@ -7,8 +7,8 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
-from ..crf import THRESHOLD
-from .groups import score_examples
+from ..evaluation.docs import score_examples
+from ..tagging.crf import THRESHOLD
 from .linker import SpanLinker
 from .onnx_tagger import OnnxTagger
 from .segmenter import segment

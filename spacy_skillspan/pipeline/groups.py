@@ -1,16 +1,14 @@
-"""Writing span groups, and scoring them."""
+"""Writing span groups."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
-from spacy.training import Example
 
-from ..bio import GROUPS, LABELS, Range
-from ..corpus.postings import unlabelled_groups
-from ..crf import Crf, Floats, ScoredSpan
-from ..reading import Reading
-from ..scoring import COMBINED, score
+from .._moved import moved_names
+from ..tagging.bio import GROUPS, LABELS
+from ..tagging.crf import Crf, Floats, ScoredSpan
+from ..text.reading import Reading
 
 _SEPARATORS = frozenset(",;:/-&")  # a span neither starts nor ends on one
 
@@ -46,27 +44,4 @@ def set_group(doc: Doc, group: str, spans: Sequence[ScoredSpan]) -> None:
             set_group(doc, other, [])
 
 
-def offsets(doc: Doc) -> dict[str, set[Range]]:
-    """Character ranges, for each group that was labelled."""
-    groups = [group for group in GROUPS if group not in unlabelled_groups(doc)]
-    return {g: {(s.start_char, s.end_char) for s in doc.spans.get(g, [])} for g in groups}
-
-
-def span_rows(docs: Iterable[Doc]) -> Iterator[tuple[int, str, int, int]]:
-    """The Doc's number, the group and the token range of every span."""
-    for number, doc in enumerate(docs):
-        for group in GROUPS:
-            yield from ((number, group, span.start, span.end) for span in doc.spans.get(group, []))
-
-
-def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
-    """Scores both groups, so it does not matter which tagger's result spaCy keeps.
-
-    The combined score goes under `spans_sc`, the only key that `spacy evaluate` prints unasked.
-    """
-    scores = score((offsets(eg.predicted), offsets(eg.reference)) for eg in examples)
-    keys = {COMBINED: "sc", **{group: group for group in GROUPS}}
-    return {
-        **{f"spans_{keys[name]}_{m}": scores[name][m] for name in scores for m in "prf"},
-        "spans_sc_per_type": {LABELS[group]: scores[group] for group in GROUPS},
-    }
+__getattr__ = moved_names(__name__)

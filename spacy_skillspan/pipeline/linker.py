@@ -9,8 +9,8 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..bio import GROUPS
 from ..errors import SkillSpanError
+from ..tagging.bio import GROUPS
 from .groups import OwningGroup
 
 if TYPE_CHECKING:

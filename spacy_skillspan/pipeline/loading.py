@@ -1,5 +1,6 @@
 """Loading the bundled pipeline, or any other, by name or from a folder."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,9 @@ import spacy
 from spacy.language import Language
 from spacy.util import get_package_path, is_package, load_config, load_meta
 
+from ..cores import set_torch_threads
 from ..errors import SkillSpanError, needs_extra
-from ..onnx_model import BUNDLED_PIPELINE
+from ..tagging.onnx_model import BUNDLED_PIPELINE
 from . import factories  # noqa: F401  (registers them where entry points are not installed)
 
 
@@ -55,17 +57,16 @@ def load(
         for name, factory in factory_of.items()
         if factory == "skillspan"
     }
-    if "skillspan_tagger" in factory_of.values():
+    if "transformer" in factory_of.values():
         with needs_extra("train"):
-            import spacy_transformers  # noqa: F401
-            import torch
-        if threads:
-            torch.set_num_threads(threads)
-    elif not overrides:
+            import_module("spacy_transformers")
+    if not overrides and "skillspan_tagger" not in factory_of.values():
         raise SkillSpanError(
             f"{model} has no skill tagger. Add one with nlp.add_pipe('skillspan') and save it."
         )
     nlp = spacy.load(folder, config=overrides)
+    if "skillspan_tagger" in factory_of.values():
+        set_torch_threads(threads)
     if taxonomy is not None:
         if "skillspan_linker" in nlp.pipe_names:
             nlp.remove_pipe("skillspan_linker")

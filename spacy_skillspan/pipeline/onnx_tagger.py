@@ -7,8 +7,8 @@ import srsly
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from ..bio import GROUPS, LABELS
-from ..onnx_model import BUNDLED_PIPELINE, OnnxModel
+from ..tagging.bio import GROUPS, LABELS
+from ..tagging.onnx_model import BUNDLED_PIPELINE, OnnxModel
 from .groups import find_spans, set_group
 from .segmenter import read_doc
 

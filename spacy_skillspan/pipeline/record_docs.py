@@ -5,8 +5,8 @@ from typing import Any
 from spacy.tokens import Doc, SpanGroup
 from spacy.vocab import Vocab
 
-from ..bio import LABELS
 from ..records import Record
+from ..tagging.bio import LABELS
 from .segmenter import segment
 from .tokenizer import PostingTokenizer
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
-from ..reading import Reading, read
-from ..sentences import line_starts, sentence_starts
+from ..text.reading import Reading, read
+from ..text.sentences import line_starts, sentence_starts
 
 _UNKNOWN, _START, _NO_START = 0, 1, -1
 

@@ -13,11 +13,11 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate, to_numpy
 
-from ..bio import BEGIN, GROUPS, INSIDE, LABELS, spans_to_tags
 from ..corpus.postings import unlabelled_groups
-from ..crf import Crf, ScoredSpan
 from ..errors import SkillSpanError
-from ..reading import Reading
+from ..tagging.bio import BEGIN, GROUPS, INSIDE, LABELS, spans_to_tags
+from ..tagging.crf import Crf, ScoredSpan
+from ..text.reading import Reading
 from .groups import find_spans, set_group
 from .segmenter import read_doc
 

@@ -5,7 +5,7 @@ from spacy.util import DummyTokenizer
 from spacy.vocab import Vocab
 
 from ..errors import SkillSpanError
-from ..tokens import split_tokens
+from ..text.tokens import split_tokens
 
 
 class PostingTokenizer(DummyTokenizer):

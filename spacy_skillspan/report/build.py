@@ -7,11 +7,11 @@ from typing import Any
 
 import duckdb
 
-from ..bio import GROUPS
 from ..errors import SkillSpanError
-from ..io.pages import write_page
-from ..io.span_table import write_csv
+from ..io.writers.pages import write_page
+from ..io.writers.span_table import write_csv
 from ..linking.taxonomy import ESCO_CREDIT
+from ..tagging.bio import GROUPS
 from . import charts
 from .demand import Demand, Rows
 from .loading import load_results

@@ -11,12 +11,12 @@ import duckdb
 import pyarrow
 
 from ..errors import SkillSpanError, check_format
-from ..highlight import context
-from ..io.columns import BadRow, name_key
 from ..io.files import InputFile, format_of
-from ..io.span_table import kept_column, write_csv
-from ..io.tables import sheet_names, xlsx_rows
+from ..io.readers.columns import BadRow, name_key
+from ..io.readers.tables import sheet_names, xlsx_rows
+from ..io.writers.span_table import kept_column, write_csv
 from ..records import RESULT_FORMAT
+from ..text.highlight import context
 
 Place = tuple[int, int, int]  # a posting's number, and a span's start and end
 

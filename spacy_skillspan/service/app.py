@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException as AnyHTTPException
 
 from .. import __version__
 from ..extraction import Extractor
-from ..io.pages import templates
+from ..io.writers.pages import templates
 from . import schemas
 from .gate import RETRY_SOON, Gate
 from .metrics import Metrics

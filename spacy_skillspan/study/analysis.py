@@ -9,11 +9,11 @@ import pandas as pd
 from deepsig import aso
 from spacy.tokens import Doc
 
-from ..bio import GROUPS
 from ..corpus.postings import unlabelled_groups
-from ..pipeline.groups import span_rows
-from ..scoring import COMBINED, Tally
-from ..training.evaluation import ALL_SOURCES
+from ..evaluation.docs import span_rows
+from ..evaluation.pipelines import ALL_SOURCES
+from ..evaluation.scoring import COMBINED, Tally
+from ..tagging.bio import GROUPS
 from .plan import Run
 
 Corpus = Mapping[str, Sequence[Doc]]  # by split

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..bio import GROUPS
+from ..tagging.bio import GROUPS
 from .analysis import GOLD, LONGEST
 
 _LEGEND: dict[str, Any] = {"loc": "outside right upper", "frameon": False}

@@ -14,10 +14,10 @@ from thinc.api import Config
 
 from ..corpus.postings import read_corpus
 from ..errors import SkillSpanError, check_format
+from ..evaluation.docs import span_rows
+from ..evaluation.pipelines import predict
 from ..io.files import Notify, digest
-from ..pipeline.groups import span_rows
-from ..training.evaluation import predict
-from ..training.pretrained import require_encoder
+from ..layers.pretrained import require_encoder
 from ..training.run import fingerprint, merge_configs, train
 from .plan import Plan, Run
 

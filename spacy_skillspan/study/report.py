@@ -8,13 +8,13 @@ import matplotlib
 import pandas as pd
 from spacy.vocab import Vocab
 
-from ..bio import GROUPS
 from ..corpus.postings import read_corpus
 from ..corpus.skillspan import SPLITS
-from ..io.pages import write_page
-from ..io.span_table import write_csv
-from ..scoring import COMBINED
-from ..training.evaluation import ALL_SOURCES
+from ..evaluation.pipelines import ALL_SOURCES
+from ..evaluation.scoring import COMBINED
+from ..io.writers.pages import write_page
+from ..io.writers.span_table import write_csv
+from ..tagging.bio import GROUPS
 from . import analysis, figures
 from .grid import Grid
 

@@ -55,7 +55,8 @@ def find_seams(text: str) -> list[int]:
             continue
         is_word = len(left) >= _SHORTEST_WORD
         is_plain_word = is_word and (left.islower() or len(left) > _LONGEST_NAME_PART)
-        is_prefix = not is_word and left[-1].islower()
+        starts_word = not text[offset - len(left) - 1 : offset - len(left)].isalpha()
+        is_prefix = starts_word and not is_word and left[-1].islower()
         if is_plain_word or (right in words.sure_openers and not is_prefix):
             sure.append(offset)
         elif is_word and right in words.openers:

@@ -1,1 +1,1 @@
-"""Training, distillation and export. Most of this needs the `train` extra."""
+"""Fitting the torch model to labelled postings."""

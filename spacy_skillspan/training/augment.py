@@ -8,8 +8,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ..bio import BEGIN, GROUPS, INSIDE, OUTSIDE, tags_to_spans
 from ..corpus.postings import Sentence
+from ..tagging.bio import BEGIN, GROUPS, INSIDE, OUTSIDE, tags_to_spans
 
 _CONJUNCTIONS = ("and", "or", "and/or", "&")
 _CLAUSE_OPENERS = frozenset(

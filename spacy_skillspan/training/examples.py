@@ -9,29 +9,19 @@ from spacy.training import Example
 from spacy.util import minibatch
 from spacy.vocab import Vocab
 
-from ..bio import GROUPS, INSIDE
 from ..corpus.postings import UNLABELLED_KEY, Sentence, to_doc, to_sentences, unlabelled_groups
 from ..errors import SkillSpanError
+from ..evaluation.docs import gold_example
 from ..pipeline.segmenter import read_doc
 from ..pipeline.tagger import TEACHER_KEY
-from ..reading import read
-from ..windows import Windower
+from ..tagging.bio import GROUPS, INSIDE
+from ..tagging.windows import Windower
+from ..text.reading import read
 from .augment import Augmenter
 
 _PIECES_KEY = "skillspan_pieces"
 _SORTED_TOGETHER = 256
 _RUN_ON_SHARE = 0.12
-
-
-def gold_example(reference: Doc) -> Example:
-    """Unlike spaCy's reader, this passes the gold sentence starts to the predicted Doc."""
-    predicted = Doc(
-        reference.vocab,
-        words=[token.text for token in reference],
-        spaces=[bool(token.whitespace_) for token in reference],
-        sent_starts=[token.is_sent_start for token in reference],
-    )
-    return Example(predicted, reference)
 
 
 @dataclass

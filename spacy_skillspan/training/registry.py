@@ -10,46 +10,18 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.training.loggers import console_logger
 from spacy.util import registry
-from thinc.api import Model, Optimizer
+from thinc.api import Optimizer
 
+from .._moved import moved_names
 from ..corpus.postings import read_corpus
 from ..errors import needs_extra
 from ..progress import progress
-from ..windows import Windower
+from ..tagging.windows import Windower
 from .examples import WindowSampler, batch_by_pieces, gold_example
 from .resume import Checkpointer, load_weights, steps_done
 from .tasks import starting_weights
 
 Reader = Callable[[Language], Iterable[Example]]
-
-
-@registry.architectures("spacy_skillspan.WindowedTransformer.v1")
-def make_encoder(
-    name: str,
-    window: int = 160,
-    passes: int = 1,
-    frozen_layers: int = 0,
-    transformer_config: dict[str, Any] | None = None,
-    layer_decay: float = 1.0,
-    single_sentences: bool = False,
-) -> Model:
-    with needs_extra("train"):
-        from .encoder import EncoderShim, build_encoder
-    shim = EncoderShim(
-        window=window,
-        passes=passes,
-        single_sentences=single_sentences,
-        frozen_layers=frozen_layers,
-        layer_decay=layer_decay,
-    )
-    return build_encoder(name, shim, transformer_config or {})
-
-
-@registry.architectures("spacy_skillspan.CrfTagger.v1")
-def make_tagger_model(upstream: str = "*") -> Model:
-    with needs_extra("train"):
-        from .crf_head import build_tagger
-    return build_tagger(upstream)
 
 
 @registry.optimizers("spacy_skillspan.AdamW.v1")
@@ -92,7 +64,7 @@ def make_window_reader(
 ) -> Reader:
     def read(nlp: Language) -> Iterator[Example]:
         with needs_extra("train"):
-            from .pretrained import tokenizer_json
+            from ..layers.pretrained import tokenizer_json
         windower = Windower(tokenizer_json(encoder), size=window)
         sampler = WindowSampler(windower, single_share, empty_share, augment)
         corpora = [Path(corpus) for corpus in (path, extra) if corpus]
@@ -160,3 +132,6 @@ def make_logger() -> Callable:
         return log_step, bar.close
 
     return set_up
+
+
+__getattr__ = moved_names(__name__)

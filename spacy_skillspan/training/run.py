@@ -12,10 +12,10 @@ from spacy.cli.train import train as spacy_train
 from spacy.util import dot_to_object, load_config, load_meta, set_dot_to_object
 from thinc.api import Config
 
-from ..bio import GROUPS
 from ..corpus.postings import corpus_files
 from ..errors import SkillSpanError
 from ..io.files import digest, folder_digest
+from ..tagging.bio import GROUPS
 from .tasks import Tasks, combine, single_task_config
 
 ENCODER_SETTING = "encoder.name"

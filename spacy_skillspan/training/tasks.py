@@ -7,8 +7,8 @@ from spacy.language import Language
 from spacy.util import load_model_from_config
 from thinc.api import Config
 
-from ..bio import GROUPS
 from ..errors import SkillSpanError
+from ..tagging.bio import GROUPS
 from .resume import load_weights, weights_of
 
 Tasks = Literal["multi", "single"]

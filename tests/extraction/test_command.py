@@ -10,7 +10,7 @@ import time
 import pytest
 
 from spacy_skillspan import SkillSpanError
-from spacy_skillspan.io.journal import Journal
+from spacy_skillspan.io.writers.journal import Journal
 
 COMMAND = [sys.executable, "-m", "spacy_skillspan"]
 

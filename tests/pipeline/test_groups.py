@@ -1,8 +1,8 @@
 import numpy as np
 
-from spacy_skillspan.crf import Crf
 from spacy_skillspan.pipeline.groups import find_spans
-from spacy_skillspan.reading import read
+from spacy_skillspan.tagging.crf import Crf
+from spacy_skillspan.text.reading import read
 
 
 def test_a_span_is_never_bare_punctuation_and_does_not_end_on_a_separator():

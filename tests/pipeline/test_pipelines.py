@@ -12,8 +12,8 @@ from spacy.tokens import Doc
 
 import spacy_skillspan
 from spacy_skillspan import SkillSpanError
-from spacy_skillspan.onnx_model import BUNDLED_PIPELINE
-from spacy_skillspan.training.evaluation import score_cases
+from spacy_skillspan.evaluation.pipelines import score_cases
+from spacy_skillspan.tagging.onnx_model import BUNDLED_PIPELINE
 
 POSTING = "You will review code and mentor junior colleagues.\nYou have experience with Python."
 

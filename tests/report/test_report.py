@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from spacy_skillspan import SkillSpanError
-from spacy_skillspan.io.results import write_results
+from spacy_skillspan.io.writers.results import write_results
 from spacy_skillspan.report.dates import parse_dates
 
 ESCO = {"uri": "http://data.europa.eu/esco/skill/1", "label": "use spreadsheets", "score": 1.0}

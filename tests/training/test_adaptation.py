@@ -5,14 +5,14 @@ from safetensors.torch import load_file
 
 from spacy_skillspan import SkillSpanError
 from spacy_skillspan.corpus.postings import read_corpus
+from spacy_skillspan.layers.pretrained import load_tokenizer, tokenizer_json
+from spacy_skillspan.tagging.windows import NO_WORD, Windower
 from spacy_skillspan.training.adaptation import run
 from spacy_skillspan.training.adaptation.masking import NOT_MASKED, Masker
 from spacy_skillspan.training.adaptation.objectives import SpanBoundaryHead
 from spacy_skillspan.training.adaptation.passages import cut_passages
 from spacy_skillspan.training.adaptation.run import Recipe, adapt
-from spacy_skillspan.training.pretrained import load_tokenizer, tokenizer_json
-from spacy_skillspan.training.transfer_set import HeldOut
-from spacy_skillspan.windows import NO_WORD, Windower
+from spacy_skillspan.training.distillation.transfer_set import HeldOut
 
 NOTHING = HeldOut((), ())
 

@@ -3,11 +3,11 @@ import pytest
 
 from spacy_skillspan import SkillSpanError
 from spacy_skillspan.corpus.postings import read_corpus, to_sentences
-from spacy_skillspan.training import teacher
-from spacy_skillspan.training.evaluation import predict, score_by_source
-from spacy_skillspan.training.examples import gold_example
-from spacy_skillspan.training.export import export
-from spacy_skillspan.training.transfer_set import HeldOut, build_transfer_set
+from spacy_skillspan.evaluation.docs import gold_example
+from spacy_skillspan.evaluation.pipelines import predict, score_by_source
+from spacy_skillspan.release.export import export
+from spacy_skillspan.training.distillation import teacher
+from spacy_skillspan.training.distillation.transfer_set import HeldOut, build_transfer_set
 
 
 @pytest.fixture(scope="module")

@@ -3,12 +3,12 @@ import spacy
 
 from spacy_skillspan import SkillSpanError
 from spacy_skillspan.corpus.postings import read_corpus
+from spacy_skillspan.evaluation.pipelines import predict, score_by_source
+from spacy_skillspan.layers.tiny import make_tiny_encoder
 from spacy_skillspan.pipeline.segmenter import read_doc
+from spacy_skillspan.release.export import export
 from spacy_skillspan.training import run
-from spacy_skillspan.training.evaluation import predict, score_by_source
-from spacy_skillspan.training.export import export
 from spacy_skillspan.training.run import merge_configs, train
-from spacy_skillspan.training.tiny import make_tiny_encoder
 
 SYSTEMS = {
     "bert": "google-bert/bert-base-cased",

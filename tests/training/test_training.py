@@ -12,12 +12,12 @@ from spacy.training.initialize import init_nlp
 from transformers import AutoModel, BertTokenizer
 
 from spacy_skillspan import SkillSpanError
-from spacy_skillspan.bio import GROUPS, tags_to_spans
 from spacy_skillspan.corpus.postings import read_corpus, to_sentences
-from spacy_skillspan.training import encoder, pretrained
+from spacy_skillspan.evaluation.docs import gold_example
+from spacy_skillspan.evaluation.pipelines import predict, score_by_source
+from spacy_skillspan.layers import encoder, pretrained
+from spacy_skillspan.tagging.bio import GROUPS, tags_to_spans
 from spacy_skillspan.training.augment import Augmenter
-from spacy_skillspan.training.evaluation import predict, score_by_source
-from spacy_skillspan.training.examples import gold_example
 from spacy_skillspan.training.optimizer import GroupedAdamW
 from spacy_skillspan.training.resume import steps_done
 

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from ...bio import Range
-from ...windows import NO_WORD, Window
+from ...tagging.bio import Range
+from ...tagging.windows import NO_WORD, Window
 
 NOT_MASKED = -100
 _MASKED_SHARE = 0.15

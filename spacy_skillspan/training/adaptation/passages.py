@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...errors import SkillSpanError
-from ...reading import Reading
-from ...windows import Window, Windower
-from ..transfer_set import HeldOut, new_sentences
+from ...tagging.windows import Window, Windower
+from ...text.reading import Reading
+from ..distillation.transfer_set import HeldOut, new_sentences
 
 _HELD_OUT_EVERY = 20
 _MOST_HELD_OUT = 256

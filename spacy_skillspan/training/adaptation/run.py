@@ -12,10 +12,10 @@ import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, Trainer, TrainingArguments, set_seed
 
 from ...errors import SkillSpanError
-from ...windows import Windower
-from ..encoder import has_native_bf16
-from ..pretrained import load_tokenizer, require_encoder, tokenizer_json
-from ..transfer_set import HeldOut
+from ...layers.encoder import has_native_bf16
+from ...layers.pretrained import load_tokenizer, require_encoder, tokenizer_json
+from ...tagging.windows import Windower
+from ..distillation.transfer_set import HeldOut
 from .masking import Masker
 from .objectives import SpanBoundaryHead, pretraining_loss
 from .passages import Passages, cut_passages

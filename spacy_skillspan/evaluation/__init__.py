@@ -1,0 +1,1 @@
+"""Scores and mistakes of a pipeline on labelled postings. Nothing here imports torch."""

@@ -1,0 +1,143 @@
+"""Rows as dictionaries: reaching their values, and telling which column holds the posting."""
+
+import datetime
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from ...errors import SkillSpanError
+
+_TEXT_NAME = re.compile(
+    r"(?:(?:job|full|posting|vacancy|advert|ad|position|role)*"
+    r"(?:description|desc|text|content|body)+|(?:job)?(?:posting|advert|ad))"
+)
+_VARIANT = re.compile(r"html|plain|raw|markdown|formatted|(?<=description)text")
+_ID_NAMES = ("id", "jobid", "postingid", "vacancyid", "advertid", "uniqid", "uuid")
+_PROSE_WORDS, _PHRASE_WORDS = 20, 3
+_CLEAR_LEAD = 3
+
+
+@dataclass
+class BadRow:
+    problem: str
+
+
+Row = dict[str, Any] | BadRow
+
+
+@lru_cache(4096)
+def name_key(name: str) -> str:
+    """Column names match whatever their case, spaces and underscores."""
+    return re.sub(r"[\s_\-\ufeff]+", "", name).casefold()
+
+
+def is_text_name(name: str) -> bool:
+    return bool(_TEXT_NAME.fullmatch(_stem(name.rpartition(".")[2])))
+
+
+def _stem(name: str) -> str:
+    return _VARIANT.sub("", name_key(name))
+
+
+def cell_text(value: Any) -> str | None:
+    """A value as its owner would write it: 17 and not 17.0, a date without midnight."""
+    if value is None or isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return None if value != value else f"{value:.0f}" if value.is_integer() else str(value)
+    if isinstance(value, datetime.datetime):
+        return value.isoformat().removesuffix("T00:00:00")
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(cell_text, value)))
+    return json.dumps(value, default=str) if isinstance(value, dict | bool) else str(value)
+
+
+def lookup(value: Any, path: str) -> Any:
+    """`a.b` reaches into objects, and into each object of a list."""
+    if isinstance(value, list):
+        return [found for item in value if (found := lookup(item, path)) is not None] or None
+    if not isinstance(value, dict):
+        return None
+    if path in value:
+        return value[path]
+    wanted = name_key(path)
+    for key, child in value.items():
+        name = name_key(key)
+        if wanted == name:
+            return child
+        if wanted.startswith(f"{name}.") and (found := lookup(child, wanted[len(name) + 1 :])):
+            return found
+    return None
+
+
+def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from _leaves(child, f"{path}.{key}" if path else key)
+    elif isinstance(value, list) and value:
+        for item in value:
+            yield from _leaves(item, path)
+    else:
+        yield path, value
+
+
+class Columns:
+    """The columns of a sample of rows, each with its mean length in words where it is filled."""
+
+    def __init__(self, rows: Sequence[Row], place: str) -> None:
+        self.place = place
+        lengths: dict[str, list[int]] = defaultdict(list)
+        for row in rows:
+            for name, value in _leaves(row) if isinstance(row, dict) else []:
+                is_filled = isinstance(value, str) and value.strip()
+                lengths[name] += [len(value[:5000].split())] if is_filled else []
+        self.words = {name: sum(found) / max(len(found), 1) for name, found in lengths.items()}
+        self.longest_first = sorted(self.words, key=lambda name: -self.words[name])
+
+    def __contains__(self, name: str) -> bool:
+        return any(f"{name_key(known)}.".startswith(f"{name_key(name)}.") for known in self.words)
+
+    def missing(self, name: str, flag: str) -> SkillSpanError:
+        names = ", ".join(map(repr, list(self.words)[:60]))
+        return SkillSpanError(f"{self.place} has no column {name!r}. Give {flag} one of: {names}.")
+
+    def id_column(self) -> str | None:
+        by_key = {name_key(name): name for name in reversed(self.words)}
+        return next((by_key[key] for key in _ID_NAMES if key in by_key), None)
+
+    def prose(self) -> list[str]:
+        return [name for name in self.longest_first if self.words[name] >= _PROSE_WORDS]
+
+    def other_prose(self, taken: str) -> list[str]:
+        return [name for name in self.prose() if _stem(name) != _stem(taken)]
+
+    def text_column(self) -> str:
+        if len(self.words) == 1:
+            return self.longest_first[0]
+        # Some boards call the title "text", and many give one description as HTML and as text.
+        named = {
+            _stem(name): name
+            for name in reversed(self.longest_first)
+            if is_text_name(name) and (self.words[name] >= _PROSE_WORDS / 2 or not self.prose())
+        }
+        depth = min((name.count(".") for name in named.values()), default=0)
+        named = {stem: name for stem, name in named.items() if name.count(".") == depth}
+        ranked = [name for name in self.longest_first if name in named.values()]
+        if len(ranked) == 1:
+            return ranked[0]
+        ranked = ranked or self.longest_first
+        if ranked and self.words[ranked[0]] >= max(
+            _CLEAR_LEAD * self.words[ranked[1]], _PHRASE_WORDS
+        ):
+            return ranked[0]
+        listed = ", ".join(f"{n!r} ({self.words[n]:.0f} words)" for n in self.longest_first[:6])
+        raise SkillSpanError(
+            f"{self.place}: it is not clear which column holds the posting. Choose with "
+            f"--text-column, or repeat it to join several. Candidates: {listed}."
+        )

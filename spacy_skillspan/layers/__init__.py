@@ -1,0 +1,1 @@
+"""The torch model: the encoder, and the CRF heads on top of it."""

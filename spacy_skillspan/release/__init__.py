@@ -1,0 +1,1 @@
+"""Making a trained pipeline fit to hand out: export, model card and wheels."""

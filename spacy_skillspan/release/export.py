@@ -1,0 +1,139 @@
+"""Turning a trained torch pipeline into one that runs on ONNX Runtime."""
+
+import logging
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import spacy
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from spacy.language import Language
+from thinc.api import to_numpy
+
+from ..errors import SkillSpanError
+from ..layers.encoder import EncoderShim
+from ..pipeline.onnx_tagger import OnnxTagger
+from ..pipeline.tagger import CrfTagger
+from ..tagging.bio import GROUPS
+from ..tagging.onnx_model import GRAPH, SETTINGS, TOKENIZER, settings_file
+from ..tagging.onnx_session import Session
+from ..training.tasks import ENCODER_PIPES
+
+_META_KEPT = ("name", "version", "description", "encoder", "sources", "license", "author")
+
+
+class _Emissions(torch.nn.Module):
+    """`(1, pieces)` ids to `(1, pieces, 3 a group)` scores, from one encoder or one a group.
+
+    The heads are linear, so scoring pieces and then averaging equals the reverse order.
+    """
+
+    def __init__(self, transformers: list[Any], taggers: list[CrfTagger]) -> None:
+        super().__init__()
+        self.transformers = torch.nn.ModuleList(transformers)
+        heads = [tagger.model.get_ref("output") for tagger in taggers]
+        weights, biases = (
+            [torch.tensor(to_numpy(head.get_param(name))) for head in heads] for name in "Wb"
+        )
+        weight = torch.cat(weights) if len(transformers) == 1 else torch.block_diag(*weights)
+        self.head = torch.nn.Linear(weight.shape[1], weight.shape[0])
+        self.head.load_state_dict({"weight": weight, "bias": torch.cat(biases)})
+
+    def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
+        states = [transformer(input_ids).last_hidden_state for transformer in self.transformers]
+        scores: torch.Tensor = self.head(torch.cat(states, dim=-1))
+        return scores
+
+
+def export(trained: Language, *, int8: bool = True, passes: int | None = None) -> Language:
+    taggers = {pipe.group: pipe for _, pipe in trained.pipeline if isinstance(pipe, CrfTagger)}
+    encoders = [name for name in ENCODER_PIPES if name in trained.pipe_names]
+    if set(taggers) != set(GROUPS) or not encoders:
+        raise SkillSpanError(
+            "Export needs a trained pipeline with a `transformer` and a tagger for each group."
+        )
+    shims: list[EncoderShim] = [
+        trained.get_pipe(name).model.shims[0]  # type: ignore[attr-defined]
+        for name in encoders
+    ]
+    first = shims[0]  # single-task encoders come from one config, so they read alike
+    module = _Emissions([shim.transformer for shim in shims], [taggers[g] for g in GROUPS])
+    crfs = {group: tagger.crf for group, tagger in taggers.items()}
+
+    exported = spacy.blank("en", config={"nlp": {"tokenizer": trained.config["nlp"]["tokenizer"]}})
+    exported.add_pipe("skillspan_segmenter")
+    tagger = exported.add_pipe("skillspan")
+    assert isinstance(tagger, OnnxTagger)
+    tagger.load_files(
+        {
+            GRAPH: _graph(module.cpu().eval(), first.window + 2, int8),
+            TOKENIZER: first.tokenizer_json.encode(),
+            SETTINGS: settings_file(first.windower, passes or first.passes, crfs),
+        }
+    )
+    exported.meta.update({key: trained.meta[key] for key in _META_KEPT if key in trained.meta})
+    exported.meta["precision"] = "int8" if int8 else "float32"
+    return exported
+
+
+def _graph(module: _Emissions, longest: int, int8: bool) -> bytes:
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the tracer warns of every shape test in transformers
+        path = Path(folder) / GRAPH
+        for transformer in module.transformers:
+            transformer.set_attn_implementation("eager")
+        try:
+            _trace(module, path)
+            _check_parity(module, path, longest)
+        except Exception as error:  # torch and ONNX Runtime have no common error for this
+            architecture = module.transformers[0].config.model_type
+            raise SkillSpanError(
+                f"This {architecture} encoder does not export to a graph that gives torch's "
+                "scores at every length. Use the pipeline as it is, with torch."
+            ) from error
+        if int8:
+            _quantize(path)
+        return path.read_bytes()
+
+
+def _trace(module: _Emissions, path: Path) -> None:
+    torch.onnx.export(
+        module,
+        (torch.full((1, 8), 5),),
+        path,
+        input_names=["input_ids"],
+        output_names=["emissions"],
+        dynamic_axes={"input_ids": {1: "pieces"}, "emissions": {1: "pieces"}},
+        opset_version=17,
+        dynamo=False,
+    )
+
+
+@torch.no_grad()
+def _check_parity(module: _Emissions, path: Path, longest: int) -> None:
+    """Tracing silently fixes any branch that depends on the length."""
+    ids = 5 + torch.arange(longest)[None] % 20
+    scores = Session(path.read_bytes()).run(input_ids=ids.numpy())
+    np.testing.assert_allclose(scores, module(ids).numpy(), atol=0.01)
+
+
+def _quantize(path: Path) -> None:
+    graph = onnx.load(path)
+    logging.disable(logging.WARNING)
+    try:
+        # Without VNNI, full-range weights overflow and one scale a tensor costs 1.2 F1.
+        quantize_dynamic(
+            graph,
+            path,
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            reduce_range=True,
+            op_types_to_quantize=["MatMul", "Gather"],
+            nodes_to_exclude=[node.name for node in graph.graph.node if "/head/" in node.name],
+        )
+    finally:
+        logging.disable(logging.NOTSET)

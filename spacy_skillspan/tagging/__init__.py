@@ -1,0 +1,1 @@
+"""From words to spans, with numpy and ONNX Runtime."""

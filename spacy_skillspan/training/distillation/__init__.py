@@ -1,0 +1,1 @@
+"""Teaching a small model to imitate larger ones on unlabelled text."""
