@@ -1,5 +1,6 @@
 """Extraction on a PySpark DataFrame. It needs the `spark` extra."""
 
+import json
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -11,37 +12,17 @@ import pyarrow
 
 from .errors import SkillSpanError, needs_extra
 from .extraction import Extractor
+from .io.arrow_types import span_type
 from .io.files import folder_digest
+from .items.overrides import read_overrides
 from .linking.index import load_index
 from .pipeline.loading import locate
 
 with needs_extra("spark"):
     from pyspark import SparkContext, SparkFiles, TaskContext
     from pyspark.sql import DataFrame
-    from pyspark.sql.pandas.types import to_arrow_type
-    from pyspark.sql.types import (
-        ArrayType,
-        DoubleType,
-        IntegerType,
-        StringType,
-        StructField,
-        StructType,
-    )
-
-_CONCEPT = (
-    StructType().add("uri", StringType()).add("label", StringType()).add("score", DoubleType())
-)
-_SPAN = (
-    StructType()
-    .add("label", StringType())
-    .add("text", StringType())
-    .add("start", IntegerType())
-    .add("end", IntegerType())
-    .add("score", DoubleType())
-)
-_LINKED_SPAN = (
-    StructType([*_SPAN.fields]).add("concept", _CONCEPT).add("candidates", ArrayType(_CONCEPT))
-)
+    from pyspark.sql.pandas.types import from_arrow_type, to_arrow_type
+    from pyspark.sql.types import ArrayType, StringType, StructField, StructType
 
 _shipped: WeakKeyDictionary[SparkContext, dict[str, tempfile.TemporaryDirectory]] = (
     WeakKeyDictionary()
@@ -57,10 +38,13 @@ def extract_skills(
     top_k: int = 3,
     html: bool = True,
     clean_text_column: str | None = None,
+    overrides: str | Path | None = None,
 ) -> DataFrame:
-    """The same DataFrame with `spans` and `error` columns. A null or bad row gets an `error`.
+    """The same DataFrame with `spans`, `error` and `posting_warnings` columns.
 
-    model, taxonomy: as on the driver. Both are sent to the executors.
+    A null or bad row gets an `error`.
+
+    model, taxonomy, overrides: as on the driver. All are sent to the executors.
     html: turn HTML into text first. Offsets then index that text.
     clean_text_column: a further column, for the text that the offsets index.
     """
@@ -69,10 +53,11 @@ def extract_skills(
         raise SkillSpanError(
             f"No string column {text_column!r}. Give text_column one of {strings}."
         )
-    spans_type = ArrayType(_SPAN if taxonomy is None else _LINKED_SPAN)
+    spans_type = ArrayType(from_arrow_type(span_type(linked=taxonomy is not None)))
     added = {"spans": StructField("spans", spans_type), "error": StructField("error", StringType())}
     if clean_text_column:
         added["text"] = StructField(clean_text_column, StringType())
+    added["warnings"] = StructField("posting_warnings", ArrayType(StringType()))
     if taken := {field.name.lower() for field in added.values()} & set(map(str.lower, df.columns)):
         raise SkillSpanError(
             f"The DataFrame already has {sorted(taken)}. Rename or drop that first."
@@ -83,12 +68,18 @@ def extract_skills(
         None if model is None else _ship(df, locate(model)),
         None if taxonomy is None else _ship(df, Path(taxonomy)),
         top_k,
+        None if overrides is None else _rules_as_json(overrides),
     )
     tag = partial(_tag_batches, df.columns.index(text_column), added, settings, html)
     # mapInArrow cannot resolve a column with a dot or a repeat in its name.
     plain = df.toDF(*(f"c{position}" for position in range(len(df.columns))))
     tagged = plain.mapInArrow(tag, StructType([*plain.schema.fields, *added.values()]))
     return tagged.toDF(*df.columns, *(field.name for field in added.values()))
+
+
+def _rules_as_json(overrides: str | Path) -> str:
+    """They are few, so they travel with the task."""
+    return json.dumps([rule._asdict() for rule in read_overrides(overrides).rules])
 
 
 def _ship(df: DataFrame, folder: Path) -> str:
@@ -103,20 +94,26 @@ def _ship(df: DataFrame, folder: Path) -> str:
 
 
 @lru_cache(maxsize=1)
-def _worker_extractor(model: str | None, taxonomy: str | None, top_k: int, cpus: int) -> Extractor:
+def _worker_extractor(
+    model: str | None, taxonomy: str | None, top_k: int, rules: str | None, cpus: int
+) -> Extractor:
     """Spark reuses its Python workers, so the model is loaded once in each."""
-    return Extractor(
-        model and SparkFiles.get(model),
-        taxonomy=taxonomy and SparkFiles.get(taxonomy),
-        top_k=top_k,
-        workers=cpus,
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        overrides = Path(folder, "overrides.json")
+        overrides.write_text(rules or "[]")
+        return Extractor(
+            model and SparkFiles.get(model),
+            taxonomy=taxonomy and SparkFiles.get(taxonomy),
+            top_k=top_k,
+            workers=cpus,
+            overrides=overrides if rules else None,
+        )
 
 
 def _tag_batches(
     text_position: int,
     added: dict[str, StructField],
-    settings: tuple[str | None, str | None, int],
+    settings: tuple[str | None, str | None, int, str | None],
     html: bool,
     batches: Iterator[pyarrow.RecordBatch],
 ) -> Iterator[pyarrow.RecordBatch]:

@@ -58,7 +58,7 @@ def test_python_the_command_http_and_spark_find_the_same_spans(postings, cli, se
 def test_columns_are_kept_and_invalid_utf8_does_not_fail_the_job(postings):
     broken = postings.selectExpr("n", "tags", "concat(cast(unhex('FF') as string), `a.b`) as text")
     rows = extract_skills(broken, text_column="text").drop("text").collect()
-    assert list(rows[0].asDict()) == ["n", "tags", "spans", "error"]
+    assert list(rows[0].asDict()) == ["n", "tags", "spans", "error", "posting_warnings"]
     assert [(row.tags, bool(row.spans), bool(row.error)) for row in rows[::3]] == [
         ([0], True, False),
         ([3], False, True),

@@ -14,7 +14,7 @@ import typer
 from typer import Argument, Option
 
 from ..errors import SkillSpanError
-from .options import Encoding, Model, Taxonomy, TextColumns, TopK, Workers
+from .options import Encoding, Model, OverridesFile, Taxonomy, TextColumns, TopK, Workers
 from .running import say
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def extract(
     top_k: TopK = 3,
     workers: Workers = None,
     resume: Annotated[bool, Option("--resume", help="Finish a run that was stopped.")] = False,
+    overrides: OverridesFile = None,
 ) -> None:
     """Find the skills and knowledge in files of postings."""
     if not inputs and sys.stdin.isatty():
@@ -57,9 +58,11 @@ def extract(
 
         if output:
             redirected = [path for path in [Path("/dev/stdin")] if "-" in inputs and path.exists()]
-            check_output(output, [*redirected, *(file.path for file in files)])
+            check_output(
+                output, [*redirected, *filter(None, [overrides]), *(file.path for file in files)]
+            )
         read = ReadOptions(text_columns or (), id_column, tuple(dict.fromkeys(keep or ())), sheet)
-        job = Job(files, read, say, model, taxonomy, top_k, workers, html)
+        job = Job(files, read, say, model, taxonomy, top_k, workers, html, overrides)
         summary = Summary()
         failed = _write(job, output, resume, summary) if output else _print(job, summary)
     say(summary.line(job.total, failed) + (f" Wrote {output}" if output else ""))

@@ -17,3 +17,6 @@ TextColumns = Annotated[
     Option("--text-column", help="Holds the posting. Repeat to join; a.b reaches into JSON."),
 ]
 AsJson = Annotated[bool, Option("--json", help="Write JSON lines.")]
+OverridesFile = Annotated[
+    Path | None, Option(help="A table that adds, merges, renames or blocks items and links.")
+]

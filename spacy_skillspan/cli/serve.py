@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from ..errors import needs_extra
-from .options import Model, Taxonomy, TopK, Workers
+from .options import Model, OverridesFile, Taxonomy, TopK, Workers
 from .running import say
 
 
@@ -20,6 +20,7 @@ def serve(
     max_body_bytes: Annotated[int, Option(min=1, help="Larger requests get 413.")] = 5_000_000,
     max_postings: Annotated[int, Option(min=1, help="More in one request get 413.")] = 256,
     max_queue: Annotated[int, Option(min=1, help="More requests at once get 503.")] = 64,
+    overrides: OverridesFile = None,
 ) -> None:
     """Serve extraction and linking over HTTP. SKILLSPAN_API_KEY sets an API key."""
     with needs_extra("serve"):
@@ -27,7 +28,9 @@ def serve(
     from ..extraction import Extractor
 
     server.serve(
-        lambda: Extractor(model, taxonomy=taxonomy, top_k=top_k, workers=workers),
+        lambda: Extractor(
+            model, taxonomy=taxonomy, top_k=top_k, workers=workers, overrides=overrides
+        ),
         host=host,
         port=port,
         limits=schemas.Limits(max_body_bytes, max_postings, max_queue),

@@ -17,13 +17,15 @@ class Summary:
     def __init__(self) -> None:
         self.postings = self.failed = 0
         self.labels: Counter[str] = Counter()
+        self.warnings: Counter[str] = Counter()
         self.phrases: Counter[str] = Counter()
 
     def add(self, record: Record) -> None:
         self.postings += 1
         self.labels.update(span["label"] for span in record["spans"])
         if len(self.phrases) < _PHRASES_COUNTED:
-            self.phrases.update({" ".join(s["text"].lower().split()) for s in record["spans"]})
+            self.phrases.update({item["name"] for s in record["spans"] for item in s["items"]})
+        self.warnings.update(record["warnings"])
         if record["error"]:
             self.failed += 1
             if self.failed <= _ERRORS_SHOWN:
@@ -32,7 +34,10 @@ class Summary:
     def line(self, total: int, failed: int) -> str:
         spans = f"{self.labels['SKILL']:,} skill and {self.labels['KNOWLEDGE']:,} knowledge spans"
         scope = f" in the last {self.postings:,}" if self.postings < total else ""
-        return f"{total:,} posting{'s' * (total != 1)}, {failed:,} failed: {spans}{scope}."
+        line = f"{total:,} posting{'s' * (total != 1)}, {failed:,} failed: {spans}{scope}."
+        if foreign := self.warnings["not_english"]:
+            line += f" {foreign:,} not in English (warning `not_english`), where little is found."
+        return line
 
 
 def show_record(record: Record) -> None:

@@ -12,6 +12,7 @@ from ..io.files import InputFile, Notify, digest, folder_digest
 from ..io.readers.postings import ReadOptions, open_sources
 from ..io.writers.journal import Journal
 from ..io.writers.results import output_format, read_json_lines, write_results
+from ..items.overrides import read_overrides
 from ..pipeline.loading import locate
 from ..pipeline.record_docs import record_to_doc
 from ..progress import progress
@@ -29,9 +30,12 @@ class Job:
     top_k: int = 3
     workers: int | None = None
     html: bool = True
+    overrides: Path | None = None
 
     def __post_init__(self) -> None:
         locate(self.model)
+        if self.overrides:
+            read_overrides(self.overrides)
         self._sources = open_sources(self.files, self.read, self.notify)
         # Reading is cheap beside tagging. This finds a bad byte now, and not hours into the run.
         self.total = sum(1 for _ in progress(chain(*self._sources), desc="Checking", unit=" rows"))
@@ -44,6 +48,7 @@ class Job:
             top_k=self.top_k,
             workers=self.workers,
             html=self.html,
+            overrides=self.overrides,
         )
 
     def write(self, output: Path, *, resume: bool, watch: Callable[[Record], None]) -> int:
@@ -84,6 +89,7 @@ class Job:
             ],
             "model": folder_digest(locate(self.model)),
             "taxonomy": self.taxonomy and folder_digest(self.taxonomy),
+            "overrides": self.overrides and digest([self.overrides]),
             "options": [asdict(self.read), reading, self.top_k, self.html],
         }
 

@@ -23,7 +23,7 @@ from .tagging import SpanFinder
 
 PostingLike = Posting | Mapping[str, Any] | str | None
 
-_NO_SPANS = zlib.compress(b"[]")
+_NO_SPANS = zlib.compress(b"[[], []]")
 _CACHE_BYTES = 16 * 2**20
 _CACHE_ENTRY_BYTES = 300
 _AHEAD_PER_WORKER = 8
@@ -36,7 +36,8 @@ class Extractor:
     model: an installed pipeline's name or a pipeline's folder; by default the bundled one.
     taxonomy: an index folder, to link the spans.
     top_k: how many candidate concepts each span lists.
-    workers: how many postings are tagged at once; by default one a core.
+    workers: how many postings are tagged at once; by default one per core.
+    overrides: a table of your own additions and corrections to items and links.
     """
 
     def __init__(
@@ -46,12 +47,13 @@ class Extractor:
         taxonomy: str | Path | None = None,
         top_k: int = 3,
         workers: int | None = None,
+        overrides: str | Path | None = None,
     ) -> None:
         self.workers = available_cores() if workers is None else workers
         if self.workers < 1:
             raise SkillSpanError(f"workers is {workers}. Give 1 or more.")
         self.model = describe(model)
-        self._find_spans = SpanFinder(model, taxonomy, top_k, self.workers)
+        self._find_spans = SpanFinder(model, taxonomy, top_k, self.workers, overrides)
         self._pool = ThreadPoolExecutor(self.workers, thread_name_prefix="skillspan")
         self._lock = Lock()
         self._running: dict[bytes, Future[bytes]] = {}
@@ -102,7 +104,8 @@ class Extractor:
 
     def _compute(self, key: bytes, text: str) -> bytes:
         try:
-            packed = zlib.compress(json.dumps(self._find_spans(text)).encode(), level=1)
+            found = self._find_spans.spans_and_warnings(text)
+            packed = zlib.compress(json.dumps(found).encode(), level=1)
             with self._lock:
                 if self._cache.getsizeof(packed) <= _CACHE_BYTES:
                     self._cache[key] = packed
@@ -117,7 +120,8 @@ class Extractor:
         except Exception as error:  # one posting must not end a run of millions
             problem = f"The model failed on this posting: {type(error).__name__}: {error}"
             return make_record(replace(posting, error=problem), [], self.model)
-        return make_record(posting, json.loads(zlib.decompress(packed)), self.model)
+        spans, warnings = json.loads(zlib.decompress(packed))
+        return make_record(posting, spans, self.model, warnings)
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
@@ -137,9 +141,12 @@ def extract(
     top_k: int = 3,
     workers: int | None = None,
     html: bool = True,
+    overrides: str | Path | None = None,
 ) -> Iterator[Record]:
     """Load a model and stream one record for each posting. To call often, keep an `Extractor`."""
-    with Extractor(model, taxonomy=taxonomy, top_k=top_k, workers=workers) as extractor:
+    with Extractor(
+        model, taxonomy=taxonomy, top_k=top_k, workers=workers, overrides=overrides
+    ) as extractor:
         yield from extractor.extract(postings, html=html)
 
 

@@ -11,18 +11,30 @@ from ..cores import set_torch_threads
 from ..pipeline.linker import SpanLinker
 from ..pipeline.loading import load
 from ..pipeline.tokenizer import PostingTokenizer
+from ..records import SPAN_FIELDS, WARNINGS_KEY
 from ..tagging.bio import GROUPS
 
-_THREAD_SAFE_FACTORIES = {"skillspan_segmenter", "skillspan", "skillspan_linker"}
+_THREAD_SAFE_FACTORIES = {
+    "skillspan_segmenter",
+    "skillspan",
+    "skillspan_items",
+    "skillspan_context",
+    "skillspan_linker",
+}
 
 
 class SpanFinder:
     """ONNX Runtime releases the GIL, so threads use all cores and share one copy of the model."""
 
     def __init__(
-        self, model: str | Path | None, taxonomy: str | Path | None, top_k: int, workers: int
+        self,
+        model: str | Path | None,
+        taxonomy: str | Path | None,
+        top_k: int,
+        workers: int,
+        overrides: str | Path | None = None,
     ) -> None:
-        self.nlp = load(model, taxonomy=taxonomy, top_k=top_k, threads=1)
+        self.nlp = load(model, taxonomy=taxonomy, top_k=top_k, threads=1, overrides=overrides)
         factories = {self.nlp.get_pipe_meta(name).factory for name in self.nlp.pipe_names}
         linkers = (pipe for _, pipe in self.nlp.pipeline if isinstance(pipe, SpanLinker))
         self.linker = next(linkers, None)
@@ -33,27 +45,24 @@ class SpanFinder:
         self("Python")  # opens the sessions, so that a damaged model fails now and not in each row
 
     def __call__(self, text: str) -> list[dict[str, Any]]:
+        return self.spans_and_warnings(text)[0]
+
+    def spans_and_warnings(self, text: str) -> tuple[list[dict[str, Any]], list[str]]:
         if self._lock is None:
             # A vocabulary for each posting is never shared between threads, and never grows.
-            return _plain_spans(self.nlp(PostingTokenizer(Vocab())(text)))
+            return _plain(self.nlp(PostingTokenizer(Vocab())(text)))
         with self._lock, self.nlp.memory_zone():
-            return _plain_spans(self.nlp(text))
+            return _plain(self.nlp(text))
 
 
-def _plain_spans(doc: Doc) -> list[dict[str, Any]]:
+def _plain(doc: Doc) -> tuple[list[dict[str, Any]], list[str]]:
     spans = []
     for group in (doc.spans[name] for name in GROUPS):
+        lists = {f.name: group.attrs[f.attr] for f in SPAN_FIELDS if f.attr in group.attrs}
         for index, span in enumerate(group):
-            plain = {
-                "label": span.label_,
-                "text": span.text,
-                "start": span.start_char,
-                "end": span.end_char,
-                "score": round(group.attrs["scores"][index], 4),
-            }
-            if "concepts" in group.attrs:
-                plain["concept"] = group.attrs["concepts"][index]
-                plain["candidates"] = group.attrs["candidates"][index]
-            spans.append(plain)
+            place = {"text": span.text, "start": span.start_char, "end": span.end_char}
+            plain = {"label": span.label_, **place, **{n: v[index] for n, v in lists.items()}}
+            spans.append(plain | {"score": round(lists["score"][index], 4)})
     doc.spans.clear()  # the groups hold the Doc, which would wait for the garbage collector
-    return sorted(spans, key=lambda span: (span["start"], -span["end"]))
+    spans.sort(key=lambda span: (span["start"], -span["end"]))
+    return spans, doc.user_data.get(WARNINGS_KEY, [])

@@ -9,6 +9,7 @@ from thinc.api import Model
 
 from ..evaluation.docs import score_examples
 from ..tagging.crf import THRESHOLD
+from .items import SpanItems
 from .linker import SpanLinker
 from .onnx_tagger import OnnxTagger
 from .segmenter import segment
@@ -81,3 +82,12 @@ def make_linker(
     nlp: Language, name: str, taxonomy: str | None, top_k: int, threads: int
 ) -> SpanLinker:
     return SpanLinker(name, taxonomy=taxonomy, top_k=top_k, threads=threads)
+
+
+@Language.factory("skillspan_items", requires=["doc.spans"], default_config={"overrides": None})
+def make_items(nlp: Language, name: str, overrides: str | None) -> SpanItems:
+    """Says what each span is counted as, in `attrs["items"]`. It goes before any linker.
+
+    overrides: a table of your own additions and corrections, as in docs/items.md.
+    """
+    return SpanItems(name, overrides=overrides)

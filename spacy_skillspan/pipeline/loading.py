@@ -12,6 +12,8 @@ from ..cores import set_torch_threads
 from ..errors import SkillSpanError, needs_extra
 from ..tagging.onnx_model import BUNDLED_PIPELINE
 from . import factories  # noqa: F401  (registers them where entry points are not installed)
+from .items import SpanItems
+from .linker import SpanLinker
 
 
 def locate(model: str | Path | None) -> Path:
@@ -41,18 +43,20 @@ def load(
     taxonomy: str | Path | None = None,
     top_k: int = 3,
     threads: int = 0,
+    overrides: str | Path | None = None,
 ) -> Language:
     """Load a pipeline: by default the bundled `en_skillspan_sm`, which needs no torch.
 
     model: an installed pipeline's name, or a pipeline's folder.
     taxonomy: an index folder from `skillspan index`, to link the spans.
     top_k: how many candidate concepts to keep for each span.
-    threads: the CPU threads for the encoder; 0 is one a core.
+    threads: the CPU threads for the encoder; 0 is one per available core.
+    overrides: a table of your own additions and corrections to items and links.
     """
     folder = locate(model)
     components = load_config(folder / "config.cfg")["components"]
     factory_of = {name: component.get("factory") for name, component in components.items()}
-    overrides: dict[str, Any] = {
+    settings: dict[str, Any] = {
         f"components.{name}.threads": threads
         for name, factory in factory_of.items()
         if factory == "skillspan"
@@ -60,16 +64,32 @@ def load(
     if "transformer" in factory_of.values():
         with needs_extra("train"):
             import_module("spacy_transformers")
-    if not overrides and "skillspan_tagger" not in factory_of.values():
+    if not settings and "skillspan_tagger" not in factory_of.values():
         raise SkillSpanError(
             f"{model} has no skill tagger. Add one with nlp.add_pipe('skillspan') and save it."
         )
-    nlp = spacy.load(folder, config=overrides)
+    nlp = spacy.load(folder, config=settings)
     if "skillspan_tagger" in factory_of.values():
         set_torch_threads(threads)
     if taxonomy is not None:
-        if "skillspan_linker" in nlp.pipe_names:
-            nlp.remove_pipe("skillspan_linker")
         config = {"taxonomy": str(taxonomy), "top_k": top_k, "threads": threads}
-        nlp.add_pipe("skillspan_linker", config=config).initialize(list, nlp=nlp)  # type: ignore
+        _put(nlp, "skillspan_linker", config)
+    if overrides is not None or not _names_of(nlp, "skillspan_items"):
+        _put(nlp, "skillspan_items", {"overrides": overrides and str(overrides)})
+    for _, pipe in nlp.pipeline:  # so that a wrong file fails now, and not on the first posting
+        if isinstance(pipe, SpanItems | SpanLinker):
+            pipe.initialize(list, nlp=nlp)
     return nlp
+
+
+def _names_of(nlp: Language, factory: str) -> list[str]:
+    return [name for name in nlp.component_names if nlp.get_pipe_meta(name).factory == factory]
+
+
+def _put(nlp: Language, factory: str, config: dict[str, Any]) -> None:
+    """Add a pipe in place of any of its kind. The linker stays last, as it links the items."""
+    for name in _names_of(nlp, factory):
+        nlp.remove_pipe(name)
+    nlp.add_pipe(
+        factory, config=config, before=next(iter(_names_of(nlp, "skillspan_linker")), None)
+    )

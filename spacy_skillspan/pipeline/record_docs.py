@@ -5,7 +5,7 @@ from typing import Any
 from spacy.tokens import Doc, SpanGroup
 from spacy.vocab import Vocab
 
-from ..records import Record
+from ..records import SPAN_FIELDS, WARNINGS_KEY, Record
 from ..tagging.bio import LABELS
 from .segmenter import segment
 from .tokenizer import PostingTokenizer
@@ -25,7 +25,12 @@ def record_to_doc(record: Record) -> Doc:
             )
             for span in found
         ]
-        scores = [span["score"] for span in found]
-        doc.spans[group] = SpanGroup(doc, name=group, spans=spans, attrs={"scores": scores})
+        attrs = {
+            field.attr: [span.get(field.name) for span in found]
+            for field in SPAN_FIELDS
+            if field.attr and (not field.needs_taxonomy or any(field.name in s for s in found))
+        }
+        doc.spans[group] = SpanGroup(doc, name=group, spans=spans, attrs=attrs)
     doc.user_data.update({key: record[key] for key in ("id", "meta", "error", "model", "format")})
+    doc.user_data[WARNINGS_KEY] = record.get(WARNINGS_KEY, [])
     return doc

@@ -1,10 +1,11 @@
 """The service's requests, replies and limits."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
 
+from .. import records
 from ..records import MAX_CHARACTERS
 
 MAX_PHRASE_CHARACTERS = 1000
@@ -42,20 +43,17 @@ class LinkRequest(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
-class Concept(BaseModel):
-    uri: str
-    label: str
-    score: float
-
-
-class Span(BaseModel):
-    label: Literal["SKILL", "KNOWLEDGE"]
-    text: str
-    start: int = Field(description="In code points.")
-    end: int
-    score: float
-    concept: Concept | None = Field(None, description="With a taxonomy. Null means no link.")
-    candidates: list[Concept] = []
+Concept = create_model("Concept", **get_type_hints(records.Link))
+_SPAN_FIELDS: dict[str, Any] = {
+    field.name: (
+        field.type,
+        Field(description=f"{field.description} Only with a taxonomy.", default=None)
+        if field.needs_taxonomy
+        else Field(description=field.description, default=None if field.column else ...),
+    )
+    for field in records.SPAN_FIELDS
+}
+Span = create_model("Span", **_SPAN_FIELDS)
 
 
 class Result(BaseModel):
@@ -63,7 +61,8 @@ class Result(BaseModel):
     text: str
     meta: dict[str, Any]
     error: str | None
-    spans: list[Span]
+    warnings: list[str] = Field([], description="Short codes, such as `not_english`.")
+    spans: list[Span]  # type: ignore[valid-type]
     model: str
     format: int
 
@@ -74,8 +73,10 @@ class ExtractReply(BaseModel):
 
 class Link(BaseModel):
     phrase: str
-    concept: Concept | None
-    candidates: list[Concept]
+    items: list[records.Item] = []
+    concept: records.Link | None
+    candidates: list[records.Link]
+    category: records.Link | None = None
 
 
 class LinkReply(BaseModel):

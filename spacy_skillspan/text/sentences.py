@@ -27,9 +27,15 @@ class _Line:
     width: int = 0
 
 
-def sentence_starts(words: Sequence[str], spaces: Sequence[bool]) -> set[int]:
-    """The tokens that start a sentence. Whitespace stays with the sentence before it."""
-    starts = line_starts(words, spaces) | set(_inline_starts(words, spaces))
+def sentence_starts(
+    words: Sequence[str], spaces: Sequence[bool], lines: set[int] | None = None
+) -> set[int]:
+    """The tokens that start a sentence. Whitespace stays with the sentence before it.
+
+    lines: the result of `line_starts`, if the caller has it already.
+    """
+    lines = line_starts(words, spaces) if lines is None else lines
+    starts = lines | set(_inline_starts(words, spaces))
     first_word = next((index for index, word in enumerate(words) if not word.isspace()), 0)
     return {0} | (starts - {first_word}) if words else set()
 

@@ -49,7 +49,10 @@ def test_html_is_read_once_and_too_many_tags_are_refused(extractor, tmp_path):
 def test_reposts_are_computed_once_in_a_bounded_cache_and_a_failure_stays_in_its_row(monkeypatch):
     monkeypatch.setattr(stream, "_CACHE_BYTES", 2000)
     extractor, calls = Extractor(workers=2), []
-    extractor._find_spans = lambda text: calls.append(text) or [{"length": 1 / len(text)}]
+    extractor._find_spans.spans_and_warnings = lambda text: (
+        calls.append(text) or [{"length": 1 / len(text)}],
+        [],
+    )
     records = list(extractor.extract(["a", "bb", ""] + ["a", "bb"] * 40))
     assert sorted(calls) == ["", "a", "bb"]
     assert "ZeroDivisionError" in records[2]["error"]

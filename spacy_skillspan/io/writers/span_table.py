@@ -8,16 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ...records import Record
+from ...records import SPAN_FIELDS, Record
 from ...text.highlight import context
 from ..files import Notify
 
+_COLUMN_TYPES = {int: "int32", int | None: "int32", float: "double"}
 SPAN_COLUMNS = {
-    "label": "string",
-    "text": "string",
-    "start": "int32",
-    "end": "int32",
-    "score": "double",
+    field.name: _COLUMN_TYPES.get(field.type, "string")
+    for field in SPAN_FIELDS
+    if not field.needs_taxonomy and not field.column
 }
 LINK_COLUMNS = {
     "concept_label": "string",
@@ -33,10 +32,21 @@ POSTING_COLUMNS = {
     "format": "int32",
 }
 POSTING_TEXT = "posting_text"
+LIST_SEPARATOR = " | "
+# These follow all the columns of the first release, which programs may read by position.
+_LATER_FIELDS = {field.column: field for field in SPAN_FIELDS if field.column}
+_LATER_COLUMNS = {
+    **{name: _COLUMN_TYPES.get(field.type, "string") for name, field in _LATER_FIELDS.items()},
+    "posting_warnings": "string",
+    "span_item_kinds": "string",
+    "span_item_uris": "string",
+}
 _OURS = {"id", "context", POSTING_TEXT, *SPAN_COLUMNS, *LINK_COLUMNS, *POSTING_COLUMNS}
+_OURS.update(_LATER_COLUMNS)
 
 EXCEL_ROWS, EXCEL_CELL = 1_048_576, 32_767
 _NO_SPACING = str.maketrans("", "", " \t\r\n")
+_WIDE_COLUMNS = ("text", "context", "span_items")
 _PARQUET_ROWS = 2000
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"-\d+(?:\.\d+)?")
@@ -65,6 +75,11 @@ class SpanTable:
             "context": "string",
             **{kept_column(name): "string" for name in keep},
             **POSTING_COLUMNS,
+            **{
+                name: column_type
+                for name, column_type in _LATER_COLUMNS.items()
+                if linked or name not in _LATER_FIELDS or not _LATER_FIELDS[name].needs_taxonomy
+            },
         }
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
@@ -75,23 +90,39 @@ class SpanTable:
                 "posting": number,
                 "text_hash": text_hash(record["text"]),
                 POSTING_TEXT: record["text"],
+                "posting_warnings": _cell(record.get("warnings")),
             }
             if not record["spans"]:
                 yield posting
             for span in record["spans"]:
-                yield {
-                    **posting,
-                    **span,
-                    **{
-                        f"concept_{key}": value
-                        for key, value in (span.get("concept") or {}).items()
-                    },
-                    "candidates": " | ".join(c["label"] for c in span.get("candidates", [])),
-                    "context": context(record["text"], span["start"], span["end"]),
-                }
+                sentence = context(record["text"], span["start"], span["end"])
+                yield posting | _span_cells(span) | {"context": sentence}
 
     def rows(self) -> Iterator[list[Any]]:
         return ([row.get(name) for name in self.columns] for row in self)
+
+
+def _span_cells(span: dict[str, Any]) -> dict[str, Any]:
+    """A record of an earlier release lacks the later fields, whose cells then stay empty."""
+    items = span.get("items") or []
+    return {
+        **span,
+        **{f"concept_{key}": value for key, value in (span.get("concept") or {}).items()},
+        "candidates": LIST_SEPARATOR.join(c["label"] for c in span.get("candidates", [])),
+        **{name: _cell(span.get(field.name)) for name, field in _LATER_FIELDS.items()},
+        "span_item_kinds": _cell([item["kind"] for item in items]),
+        "span_item_uris": _cell([item["uri"] or "-" for item in items])
+        if any(item["uri"] for item in items)
+        else None,
+    }
+
+
+def _cell(value: Any) -> Any:
+    """An item or a category is shown by its name, and a list as its parts with bars between."""
+    if isinstance(value, list):
+        parts = (_cell(part).replace(LIST_SEPARATOR, " / ") for part in value)
+        return LIST_SEPARATOR.join(parts) or None
+    return value.get("name") or value.get("label") if isinstance(value, dict) else value
 
 
 def write_csv(rows: Iterable[Sequence[Any]], path: Path, delimiter: str = ",") -> None:
@@ -110,10 +141,10 @@ def write_parquet(table: SpanTable, path: Path) -> None:
     import pyarrow
     from pyarrow.parquet import ParquetWriter
 
-    schema = pyarrow.schema({**table.columns, POSTING_TEXT: "string"})
-    # As a dictionary, a posting's text is held once and not once a span.
+    # As a dictionary, a posting's text is held once and not once per span.
     text_type = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())
-    schema = schema.set(len(schema) - 1, pyarrow.field(POSTING_TEXT, text_type))
+    schema = pyarrow.schema(table.columns)
+    schema = schema.insert(schema.names.index("format") + 1, pyarrow.field(POSTING_TEXT, text_type))
     rows = iter(table)
     with ParquetWriter(path, schema, compression="zstd") as writer:
         while batch := list(islice(rows, _PARQUET_ROWS)):
@@ -168,7 +199,7 @@ class _Sheets:
         self.sheet = self.workbook.add_worksheet(self.name + f" {self.count}" * (self.count > 1))
         self.sheet.freeze_panes(1, 0)
         for index, name in enumerate(self.header):
-            self.sheet.set_column(index, index, 40 if name in ("text", "context") else 14)
+            self.sheet.set_column(index, index, 40 if name in _WIDE_COLUMNS else 14)
         self.add(self.header)
 
     def add(self, cells: Sequence[Any]) -> None:

@@ -1,0 +1,1 @@
+"""What a span is counted as: tools, credentials, languages and phrases."""

@@ -1,0 +1,126 @@
+"""The vocabulary of known names, and finding them in a run of words."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ..records import Kind
+from .phrases import ARTICLES
+from .words import BREAKS, Word, root_of, split_words
+
+VOCABULARY = Path(__file__).with_name("vocabulary")
+ALSO_A_WORD, NEEDS_COMPANY = "*", "?"  # the marks before a spelling, as in docs/items.md
+
+_KINDS: dict[str, Kind] = {
+    "tools": "tool",
+    "credentials": "credential",
+    "languages": "language",
+    "topics": "phrase",
+}
+_VERSION = re.compile(r"(?<=[a-z+#])(?:\d+x?|js)$")
+
+
+class Spelling(NamedTuple):
+    text: str
+    name: str
+    kind: Kind
+    mark: str = ""
+
+
+class Match(NamedTuple):
+    first: int
+    end: int  # positions among the words
+    spelling: Spelling
+
+
+@cache
+def bundled_spellings() -> tuple[Spelling, ...]:
+    spellings = []
+    for path in sorted(VOCABULARY.glob("*.csv")):
+        kind = _KINDS[path.stem.partition("-")[0]]
+        with path.open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                name = unmarked(row["name"])[0]
+                for marked in filter(None, [row["name"], *row["spellings"].split("|")]):
+                    text, mark = unmarked(marked)
+                    spellings.append(Spelling(text, name, kind, mark))
+    return tuple(spellings)
+
+
+def unmarked(text: str) -> tuple[str, str]:
+    return (text[1:], text[0]) if text[0] in (ALSO_A_WORD, NEEDS_COMPANY) else (text, "")
+
+
+def keys_of(text: str) -> tuple[str, ...]:
+    return tuple(word.key for word in split_words(text) if word.key not in BREAKS | {"/"})
+
+
+class _Table:
+    """Finds the longest known run of keys at each position."""
+
+    def __init__(self, skipped: frozenset[str]) -> None:
+        self.spellings: dict[tuple[str, ...], Spelling] = {}
+        self._starts: set[tuple[str, ...]] = set()
+        self._skipped = skipped
+
+    def add(self, keys: Iterable[str], spelling: Spelling) -> None:
+        keys = tuple(key for key in keys if key not in self._skipped)
+        self.spellings[keys] = spelling
+        self._starts.update(keys[:length] for length in range(1, len(keys) + 1))
+
+    def find(self, keys: Sequence[str]) -> Iterator[Match]:
+        first = 0
+        while first < len(keys):
+            run: tuple[str, ...] = ()
+            longest = None
+            for index in range(first, len(keys)):
+                if run and keys[index] in self._skipped:
+                    continue
+                run += (keys[index],)
+                if run not in self._starts:
+                    break
+                if run in self.spellings:
+                    longest = Match(first, index + 1, self.spellings[run])
+            if longest:
+                yield longest
+            first = longest.end if longest else first + 1
+
+
+class Names:
+    """Of two equal spellings the later counts, so that a user's own can follow the bundled ones."""
+
+    def __init__(self, spellings: Sequence[Spelling]) -> None:
+        self._names, self._topics = _Table(frozenset("/")), _Table(ARTICLES | {"/", ","})
+        exact = []
+        for spelling in spellings:
+            keys = keys_of(spelling.text)
+            if spelling.kind == "phrase" and spelling.text.islower() and not spelling.mark:
+                self._topics.add(map(root_of, keys), spelling)
+            elif keys:
+                exact.append((keys, spelling))
+                for variant in _variants(keys, spelling):
+                    self._names.add(variant, spelling)
+        for keys, spelling in exact:
+            self._names.add(keys, spelling)
+        self._words = {key for keys in self._names.spellings for key in keys}
+
+    def names_in(self, words: Sequence[Word]) -> list[Match]:
+        keys = (w.key if w.key in self._words else _VERSION.sub("", w.key) for w in words)
+        return list(self._names.find(list(keys)))
+
+    def topics_in(self, keys: Sequence[str]) -> list[Match]:
+        """Topics are ordinary words, so they match in any inflection."""
+        return list(self._topics.find([root_of(key) for key in keys]))
+
+
+def _variants(keys: tuple[str, ...], spelling: Spelling) -> Iterator[tuple[str, ...]]:
+    """ "Power BI" is also "PowerBI", "Node.js" is "Node JS", and "forklift" has a plural."""
+    if len(keys) > 1 and len(joined := "".join(keys)) > 3 and root_of(joined) == joined:
+        yield (joined,)
+    if "." in spelling.text[1:-1] and not spelling.mark:
+        yield keys_of(spelling.text[0] + spelling.text[1:].replace(".", " "))
+    if spelling.kind != "language" and not spelling.mark and len(spelling.text) > 2:
+        yield (*keys[:-1], keys[-1] + "s")
