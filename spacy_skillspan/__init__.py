@@ -21,7 +21,7 @@ _IMPORTED_ON_USE = {
     "Extractor": ".extraction",
     "extract": ".extraction",
     "load": ".pipeline.loading",
-    "read_postings": ".io.postings",
+    "read_postings": ".io.readers.postings",
 }
 
 

@@ -67,7 +67,7 @@ class ItemFinder:
         self._names = Names([*bundled_spellings(), *own]) if own else _bundled_names()
 
     def of_phrase(self, phrase: str, label: str = "") -> list[Item]:
-        """For a phrase with no sentence around it. Without a `label`, any name is taken as meant."""
+        """For a phrase outside a sentence. Without a `label`, any name is taken as meant."""
         return self.of_sentence(phrase, [(0, len(phrase), label)])[0]
 
     def of_sentence(self, sentence: str, spans: Sequence[tuple[int, int, str]]) -> list[list[Item]]:
@@ -113,13 +113,10 @@ class ItemFinder:
         for topic in topics:
             # One word, such as "communication", means the topic only as a whole item of a list.
             is_list = len(span.parts) > 1 and all(len(span.meaningful(p)) < 2 for p in span.parts)
-            if topic.end - topic.first > 1 or is_list or not rest and span.stands_alone(topic):
-                if (
-                    topic.end - topic.first > 1
-                    or not _is_empty(span.words[topic.first].key)
-                    or not names
-                ):
-                    yield topic
+            is_whole = is_list or not rest and span.stands_alone(topic)
+            is_filler = names and _is_empty(span.words[topic.first].key)
+            if topic.end - topic.first > 1 or is_whole and not is_filler:
+                yield topic
 
 
 class _Span:

@@ -26,7 +26,7 @@ class Rule(NamedTuple):
 
 
 class Overrides:
-    """`spellings` join the vocabulary, `apply` changes found items, and `links` go to the linker."""
+    """`spellings` join the vocabulary, `apply` changes items, and `links` go to the linker."""
 
     def __init__(self, rules: Iterable[Sequence[str]] = ()) -> None:
         self.rules = [Rule(*rule) for rule in rules]

@@ -90,10 +90,13 @@ def split_words(text: str) -> list[Word]:
         if "-" in word.key:  # hyphenated at a line's end, which may be its own hyphen
             parts, whole = word.key.split("-"), word.key.replace("-", "")
             keys = parts if whole not in table and all(p in table for p in parts) else [whole]
-        elif words and text[words[-1].end : word.start] == "-":
-            if joined := table.get(f"{words[-1].key}-{word.key}"):  # "multi-task" is "multitask"
-                start = words.pop().start
-                word, keys = Word("", text[start : word.end], start, word.end), [joined.head]
+        elif (
+            words
+            and text[words[-1].end : word.start] == "-"
+            and (joined := table.get(f"{words[-1].key}-{word.key}"))
+        ):  # "multi-task" is "multitask"
+            start = words.pop().start
+            word, keys = Word("", text[start : word.end], start, word.end), [joined.head]
         for key in keys:
             american = table.get(f"{key}=")
             words.append(word._replace(key=american.head if american else key))

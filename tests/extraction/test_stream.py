@@ -19,13 +19,16 @@ def test_the_record():
     (record,) = extract([{"id": 17, "text": TEXT, "meta": {"city": "Leeds"}}])
     score = record["spans"][0].pop("score")
     assert 0.5 < score <= 1
+    (span,) = record.pop("spans")
+    assert span.items() >= {"label": "KNOWLEDGE", "text": "Python", "start": 11, "end": 17}.items()
+    assert span["items"] == [{"name": "Python", "kind": "tool", "uri": None}]
+    assert record.pop("model").startswith("en_skillspan_sm-0.")
     assert record == {
         "id": "17",
         "text": TEXT,
         "meta": {"city": "Leeds"},
         "error": None,
-        "spans": [{"label": "KNOWLEDGE", "text": "Python", "start": 11, "end": 17}],
-        "model": "en_skillspan_sm-0.1.0",
+        "warnings": [],
         "format": 1,
     }
 
