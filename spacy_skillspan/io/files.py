@@ -20,6 +20,7 @@ FORMATS = {
     "text": "txt",
     "htm": "html",
 }
+LONGEST_ROW = 50_000_000  # characters in a line, a cell, or a JSON value that is read whole
 Notify = Callable[[str], None]
 
 
@@ -44,6 +45,20 @@ class InputFile:
             ) from error
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise SkillSpanError(f"{self.name} is damaged ({error}). Copy it again.") from error
+
+    def lines(self) -> Iterator[str]:
+        """The lines with their ends. One past the limit is refused before it fills the memory."""
+        with self.open() as text:
+            for number, line in enumerate(iter(lambda: text.readline(LONGEST_ROW + 1), ""), 1):
+                if len(line) > LONGEST_ROW:
+                    raise self.too_long(f"line {number:,}")
+                yield line
+
+    def too_long(self, part: str) -> SkillSpanError:
+        return SkillSpanError(
+            f"{self.name}: {part} is over the limit of {LONGEST_ROW:,} characters. "
+            "Remove it, or split it."
+        )
 
 
 def format_of(path: Path) -> str | None:
