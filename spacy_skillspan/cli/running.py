@@ -8,7 +8,9 @@ from typing import Any
 import typer
 
 from ..errors import SkillSpanError
+from ..io.interrupts import was_interrupted, watching_interrupts
 
+_INTERRUPTED = 130  # the exit code that shells give for Ctrl-C
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -23,11 +25,18 @@ def say(message: str) -> None:
 
 
 def run_app(app: typer.Typer) -> None:
-    try:
-        app()
-    except (SkillSpanError, OSError) as error:
-        say(f"Error: {error}")
-        sys.exit(1)
+    """An error that the user can act on is one line, and Ctrl-C is a failure with no traceback."""
+    with watching_interrupts():
+        try:
+            app()
+        except BaseException as error:
+            # Libraries turn an interrupt into errors of their own, or swallow it and finish.
+            if was_interrupted():
+                sys.exit(_INTERRUPTED)
+            if not isinstance(error, SkillSpanError | OSError):
+                raise
+            say(f"Error: {error}")
+            sys.exit(1)
 
 
 def run_script(main: Callable[..., Any]) -> None:
