@@ -14,6 +14,13 @@ from spacy_skillspan.corpus.skillspan import SPLITS, read_split
 from spacy_skillspan.training.run import merge_configs
 
 ROOT = Path(__file__).parent.parent
+VIEWS = {
+    "desktop": (1200, {}),
+    "phone": (390, {}),
+    "dark": (1200, {"color_scheme": "dark"}),
+    "forced": (1200, {"color_scheme": "dark", "forced_colors": "active"}),
+    "print": (700, {"media": "print", "color_scheme": "dark"}),  # A4, less its margins
+}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -97,14 +104,24 @@ def taxonomy(cli, tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program. Without it a test is skipped, except in CI, where it fails."""
+
+    def find(name):
+        if path := shutil.which(name):
+            return path
+        return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
+
+    return find
+
+
 @pytest.fixture
-def page():
+def page(program):
     """A Chromium page. It fails the test on a dialog, a script error or a request to elsewhere."""
     from playwright.sync_api import sync_playwright
 
-    executable = shutil.which(os.environ.get("CHROMIUM", "chromium"))
-    if not executable:
-        pytest.skip("chromium is not on PATH")
+    executable = program(os.environ.get("CHROMIUM", "chromium"))
     faults = []
 
     def allow_only_ours(route):
@@ -121,6 +138,31 @@ def page():
         page.on("pageerror", lambda error: faults.append(error))
         yield page
     assert not faults
+
+
+@pytest.fixture
+def view(page):
+    """Shows the page in one of VIEWS, and returns what is then unreadable or out of reach."""
+
+    def show(name):
+        settings = {"media": "screen", "color_scheme": "light", "forced_colors": "none"}
+        width, changes = VIEWS[name]
+        page.set_viewport_size({"width": width, "height": 900})
+        page.emulate_media(**settings | changes)
+        return page.evaluate((ROOT / "tests" / "page_faults.js").read_text())
+
+    return show
+
+
+@pytest.fixture
+def check_views(view):
+    """Asserts that the page, as it stands, is readable in every view."""
+
+    def check():
+        assert {name: faults for name in VIEWS if (faults := view(name))} == {}
+        view("desktop")
+
+    return check
 
 
 @pytest.fixture(scope="session")
