@@ -8,6 +8,8 @@ from typing_extensions import TypedDict  # pydantic refuses typing's own before 
 RESULT_FORMAT = 1
 MAX_CHARACTERS = 1_000_000
 WARNINGS_KEY = "warnings"  # in a record, and in a Doc's user_data
+ESCO_PREFIX = "http://data.europa.eu/esco/"
+ESCO_CREDIT = "This service uses the ESCO classification of the European Commission."
 
 Record = dict[str, Any]
 Kind = Literal["tool", "credential", "language", "concept", "phrase"]

@@ -5,7 +5,7 @@ import json
 import re
 import zlib
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -56,7 +56,7 @@ class Extractor:
         self._find_spans = SpanFinder(model, taxonomy, top_k, self.workers, overrides)
         self._pool = ThreadPoolExecutor(self.workers, thread_name_prefix="skillspan")
         self._lock = Lock()
-        self._running: dict[bytes, Future[bytes]] = {}
+        self._running: dict[str, Future[bytes]] = {}
         self._cache: LRUCache[bytes, bytes] = LRUCache(
             _CACHE_BYTES, getsizeof=lambda packed: len(packed) + _CACHE_ENTRY_BYTES
         )
@@ -71,6 +71,17 @@ class Extractor:
             raise SkillSpanError("extract takes many postings. Put a single one in a list.")
         return self._stream(postings, html)
 
+    def extract_one(self, posting: PostingLike, *, html: bool = True) -> Record:
+        """One posting's record, tagged on the calling thread and not by the workers."""
+        ready = cleaned(_as_posting(posting, 1), html)
+        return self._record(ready, lambda: self._packed(ready.text or ""))
+
+    @property
+    def credit(self) -> str:
+        """The sentence that the taxonomy's licence asks for beside results, if any."""
+        pipe = self._find_spans.linker
+        return str(pipe.linker.index.about.get("credit", "")) if pipe else ""
+
     @property
     def has_taxonomy(self) -> bool:
         return self._find_spans.linker is not None
@@ -82,41 +93,47 @@ class Extractor:
         return {"phrase": phrase, **self._find_spans.linker.link(phrase)}
 
     def _stream(self, postings: Iterable[PostingLike], html: bool) -> Iterator[Record]:
-        ahead: deque[tuple[Posting, Future[bytes] | bytes]] = deque()
+        ahead: deque[tuple[Posting, Callable[[], bytes]]] = deque()
         for number, item in enumerate(postings, start=1):
             posting = cleaned(_as_posting(item, number), html)
-            ahead.append(
-                (posting, _NO_SPANS if posting.error else self._submit(posting.text or ""))
-            )
+            ahead.append((posting, self._submit(posting)))
             if len(ahead) >= _AHEAD_PER_WORKER * self.workers:
                 yield self._record(*ahead.popleft())
         while ahead:
             yield self._record(*ahead.popleft())
 
-    def _submit(self, text: str) -> Future[bytes] | bytes:
+    def _submit(self, posting: Posting) -> Callable[[], bytes]:
+        """Starts the work, and gives what waits for it. Copies of a text share one run."""
+        if posting.error:
+            return lambda: _NO_SPANS
+        text = posting.text or ""
+        with self._lock:
+            if text not in self._running:
+                self._running[text] = self._pool.submit(self._compute, text)
+            return self._running[text].result
+
+    def _compute(self, text: str) -> bytes:
+        try:
+            return self._packed(text)
+        finally:
+            with self._lock:
+                del self._running[text]
+
+    def _packed(self, text: str) -> bytes:
         key = hashlib.blake2b(text.encode(), digest_size=16).digest()
         with self._lock:
             if key in self._cache:
                 return self._cache[key]
-            if key not in self._running:
-                self._running[key] = self._pool.submit(self._compute, key, text)
-            return self._running[key]
+        found = self._find_spans.spans_and_warnings(text)
+        packed = zlib.compress(json.dumps(found).encode(), level=1)
+        with self._lock:
+            if self._cache.getsizeof(packed) <= _CACHE_BYTES:
+                self._cache[key] = packed
+        return packed
 
-    def _compute(self, key: bytes, text: str) -> bytes:
+    def _record(self, posting: Posting, work: Callable[[], bytes]) -> Record:
         try:
-            found = self._find_spans.spans_and_warnings(text)
-            packed = zlib.compress(json.dumps(found).encode(), level=1)
-            with self._lock:
-                if self._cache.getsizeof(packed) <= _CACHE_BYTES:
-                    self._cache[key] = packed
-            return packed
-        finally:
-            with self._lock:
-                del self._running[key]
-
-    def _record(self, posting: Posting, work: Future[bytes] | bytes) -> Record:
-        try:
-            packed = work if isinstance(work, bytes) else work.result()
+            packed = _NO_SPANS if posting.error else work()
         except Exception as error:  # one posting must not end a run of millions
             problem = f"The model failed on this posting: {type(error).__name__}: {error}"
             return make_record(replace(posting, error=problem), [], self.model)

@@ -12,10 +12,9 @@ from ..errors import SkillSpanError
 from ..io.files import InputFile, Notify, find_files
 from ..io.readers.columns import BadRow, cell_text, name_key
 from ..io.readers.postings import ReadOptions, rows_of
+from ..records import ESCO_CREDIT as ESCO_CREDIT
+from ..records import ESCO_PREFIX as ESCO_PREFIX
 from .names import acronym_forms, exact_key, loose_key, without_qualifier
-
-ESCO_PREFIX = "http://data.europa.eu/esco/"
-ESCO_CREDIT = "This service uses the ESCO classification of the European Commission."
 
 _ESCO_FILE = "skills_en.csv"
 # For each field, the headers that mean it, best first. "Example" is O*NET's.

@@ -1,10 +1,18 @@
 """An ONNX Runtime session that survives pickling and forking."""
 
 import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from typing import Any
 
 from ..cores import available_cores
 from .crf import Floats, Ints
+
+# Every call of an encoder runs inside this. The service sets it, to pause or stop work there.
+around_each_run: ContextVar[Callable[[], AbstractContextManager[None]]] = ContextVar(
+    "around_each_run", default=nullcontext
+)
 
 
 class Session:
@@ -22,7 +30,8 @@ class Session:
         if os.getpid() not in self._opened:
             self._opened[os.getpid()] = self._open()
         session, names = self._opened[os.getpid()]
-        output: Floats = session.run(None, {name: inputs[name] for name in names})[0]
+        with around_each_run.get()():
+            output: Floats = session.run(None, {name: inputs[name] for name in names})[0]
         return output
 
     def _open(self) -> tuple[Any, list[str]]:
