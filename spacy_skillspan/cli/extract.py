@@ -78,7 +78,8 @@ def _write(job: "Job", output: Path, resume: bool, summary: "Summary") -> int:
         raise typer.Exit(130) from None
     except OSError as error:
         raise SkillSpanError(
-            f"Cannot write {output} ({error}). Put that right, then add --resume to finish."
+            f"Cannot write {output} ({error.strerror or error}). "
+            "Put that right, then add --resume to finish."
         ) from error
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from ..errors import SkillSpanError
+from ..io.replacing import replacing_file
 
 
 @dataclass
@@ -32,8 +33,8 @@ def locate(asset: Asset, folder: Path | None) -> Path:
             f"{asset.dest.parent}/, or set SKILLSPAN_DATA to the folder that holds them."
         ) from error
     _check(content, asset, asset.url)
-    asset.dest.parent.mkdir(parents=True, exist_ok=True)
-    asset.dest.write_bytes(content)
+    with replacing_file(asset.dest) as draft:
+        draft.write_bytes(content)
     return asset.dest
 
 

@@ -8,6 +8,7 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from ..errors import SkillSpanError, check_format
+from ..io.replacing import replacing_file
 from ..tagging.bio import GROUPS, LABELS, OUTSIDE, spans_to_tags, tags_to_spans
 
 CORPUS_FORMAT = 1
@@ -66,10 +67,8 @@ def write_corpus(docs: Iterable[Doc], path: Path) -> None:
     for doc in docs:
         doc.user_data[_FORMAT_KEY] = CORPUS_FORMAT
         doc_bin.add(doc)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(path.name + ".partial")
-    doc_bin.to_disk(partial)
-    partial.replace(path)
+    with replacing_file(path) as draft:
+        doc_bin.to_disk(draft)
 
 
 def corpus_files(path: Path) -> list[Path]:
@@ -84,7 +83,7 @@ def read_corpus(vocab: Vocab, path: Path) -> Iterator[Doc]:
     for file in corpus_files(path):
         try:
             doc_bin = DocBin(store_user_data=True).from_disk(file)
-        except ValueError as error:
+        except (ValueError, KeyError, TypeError) as error:
             raise SkillSpanError(f"{file} is damaged, or no DocBin. Make it again.") from error
         for doc in doc_bin.get_docs(vocab):
             check_format(str(file), doc.user_data.get(_FORMAT_KEY, 1), CORPUS_FORMAT)

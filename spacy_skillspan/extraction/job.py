@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..corpus.postings import write_corpus
-from ..errors import SkillSpanError
 from ..io.files import InputFile, Notify, digest, folder_digest
 from ..io.readers.postings import ReadOptions, open_sources
+from ..io.replacing import check_file
 from ..io.writers.journal import Journal
 from ..io.writers.results import output_format, read_json_lines, write_results
 from ..items.overrides import read_overrides
@@ -53,7 +53,10 @@ class Job:
 
     def write(self, output: Path, *, resume: bool, watch: Callable[[Record], None]) -> int:
         """Returns how many rows failed, counting those from before a resume."""
-        with Journal(output, self._settings(), resume=resume) as journal:
+        check_output(output, self._inputs())
+        ids = (posting.id.encode(errors="replace").decode() for posting in chain(*self._sources))
+        journal = Journal(output, self._settings(), resume=resume, ids=ids, notify=self.notify)
+        with journal:
             if journal.done:
                 self.notify(f"Resuming after {journal.done:,} of {self.total:,} postings")
             records = self.records(skip=journal.done)
@@ -62,21 +65,29 @@ class Job:
             ):
                 journal.add(record)
                 watch(record)
-            journal.publish(self._convert(journal.path, output))
+            journal.publish(self._convert(journal))
         return journal.failed
 
-    def _convert(self, json_lines: Path, output: Path) -> Path:
-        kind = output_format(output)
+    def _inputs(self) -> list[Path]:
+        folders = filter(None, [locate(self.model), self.taxonomy])
+        return [
+            *(file.path for file in self.files),
+            *filter(None, [self.overrides]),
+            *(path for folder in folders for path in folder.rglob("*")),
+        ]
+
+    def _convert(self, journal: Journal) -> Path:
+        json_lines, kind = journal.path, output_format(journal.output)
         if kind == "jsonl":
             return json_lines
-        finished = json_lines.with_name(f"unfinished.{kind}")
+        finished = journal.scratch(kind)
         records = progress(read_json_lines(json_lines), desc="Writing", total=self.total)
+        spans = (span for record in read_json_lines(json_lines) for span in record["spans"])
+        fields = next(spans, {}).keys()  # a saved pipeline may bring its own linker
         if kind == "spacy":
-            write_corpus(map(record_to_doc, records), finished)
+            write_corpus((record_to_doc(record, fields) for record in records), finished)
         else:
-            # A saved pipeline may bring its own linker.
-            spans = (span for record in read_json_lines(json_lines) for span in record["spans"])
-            linked = self.taxonomy is not None or "concept" in next(spans, {})
+            linked = self.taxonomy is not None or "concept" in fields
             write_results(records, finished, keep=self.read.keep, linked=linked, notify=self.notify)
         return finished
 
@@ -96,9 +107,4 @@ class Job:
 
 def check_output(output: Path, inputs: Iterable[Path]) -> None:
     output_format(output)
-    if output.is_dir():
-        raise SkillSpanError(f"{output} is a folder. Give a file name.")
-    if output.exists() and any(output.samefile(path) for path in inputs):
-        raise SkillSpanError(
-            f"{output} is one of the inputs. Give the output another name or folder."
-        )
+    check_file(output, inputs)

@@ -22,6 +22,17 @@ _DRAFT_PREFIX, _DRAFT_SUFFIX = ".skillspan-", ".partial"
 _CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini", "lost+found")
 
 
+class WriteError(SkillSpanError, OSError):
+    """The system refused a write, as when the disk is full. Nothing was replaced."""
+
+    def __init__(self, path: Path, cause: OSError) -> None:
+        super().__init__()
+        self.path, self.errno, self.strerror = path, cause.errno, cause.strerror or str(cause)
+
+    def __str__(self) -> str:
+        return f"Cannot write {self.path} ({self.strerror}). Put that right, and run again."
+
+
 class FolderKind(NamedTuple):
     """How a command knows a folder as one of its own."""
 
@@ -45,7 +56,7 @@ def check_folder(folder: Path, kind: FolderKind, inputs: Inputs = ()) -> None:
     """Refuse a folder that is an input or holds something else than the command's own output."""
     if folder.exists():
         is_own = all((folder / marker).exists() for marker in kind.markers)
-        if not folder.is_dir() or not is_own and _contents(folder):
+        if not folder.is_dir() or not is_own and contents(folder):
             raise SkillSpanError(f"{folder} exists and is not {kind.name}. Name a new folder.")
         stale = [path for pattern in kind.stale for path in folder.glob(pattern)]
         _refuse_inputs(folder, stale, inputs)
@@ -127,7 +138,8 @@ def _existing(paths: Inputs) -> list[Path]:
     return [Path(path) for path in paths if path and os.path.exists(path)]  # noqa: PTH110
 
 
-def _contents(folder: Path) -> list[Path]:
+def contents(folder: Path) -> list[Path]:
+    """A folder's entries, without what file managers and killed runs leave behind."""
     return [
         path
         for path in folder.iterdir()
@@ -169,9 +181,7 @@ def _scratch(parent: Path, output: Path) -> Iterator[Path]:
     except OSError as error:
         if error.filename and _DRAFT_PREFIX not in str(error.filename):
             raise  # it is about another file, and names it
-        raise SkillSpanError(
-            f"Cannot write {output} ({error.strerror or error}). Put that right, and run again."
-        ) from error
+        raise WriteError(output, error) from error
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """Loading the bundled pipeline, or any other, by name or from a folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -33,8 +35,9 @@ def locate(model: str | Path | None) -> Path:
 
 
 def describe(model: str | Path | None) -> str:
-    meta = load_meta(locate(model) / "meta.json")
-    return f"{meta['lang']}_{meta['name']}-{meta['version']}"
+    with _loading(locate(model)) as folder:
+        meta = load_meta(folder / "meta.json")
+        return f"{meta['lang']}_{meta['name']}-{meta['version']}"
 
 
 def load(
@@ -53,9 +56,9 @@ def load(
     threads: the CPU threads for the encoder; 0 is one per available core.
     overrides: a table of your own additions and corrections to items and links.
     """
-    folder = locate(model)
-    components = load_config(folder / "config.cfg")["components"]
-    factory_of = {name: component.get("factory") for name, component in components.items()}
+    with _loading(locate(model)) as folder:
+        saved = load_config(folder / "config.cfg")
+        factory_of = {n: saved["components"][n].get("factory") for n in saved["nlp"]["pipeline"]}
     settings: dict[str, Any] = {
         f"components.{name}.threads": threads
         for name, factory in factory_of.items()
@@ -68,7 +71,11 @@ def load(
         raise SkillSpanError(
             f"{model} has no skill tagger. Add one with nlp.add_pipe('skillspan') and save it."
         )
-    nlp = spacy.load(folder, config=settings)
+    with _loading(folder):
+        nlp = spacy.load(folder, config=settings)
+        for name, pipe in nlp.pipeline:
+            if factory_of[name] == "skillspan":
+                pipe(nlp.make_doc("Python"))  # the graph is opened only by its first use
     if "skillspan_tagger" in factory_of.values():
         set_torch_threads(threads)
     if taxonomy is not None:
@@ -80,6 +87,20 @@ def load(
         if isinstance(pipe, SpanItems | SpanLinker):
             pipe.initialize(list, nlp=nlp)
     return nlp
+
+
+@contextmanager
+def _loading(folder: Path) -> Iterator[Path]:
+    try:
+        yield folder
+    except (SkillSpanError, MemoryError):
+        raise
+    except Exception as error:  # ONNX Runtime and the tokenizer raise no narrower kind
+        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        raise SkillSpanError(
+            f"Cannot load the model in {folder} ({cause}). If it is damaged or incomplete, "
+            "install or copy it again."
+        ) from error
 
 
 def _names_of(nlp: Language, factory: str) -> list[str]:

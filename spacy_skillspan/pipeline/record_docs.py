@@ -1,5 +1,6 @@
 """A record as a Doc, for results in spaCy's own format."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from spacy.tokens import Doc, SpanGroup
@@ -11,7 +12,9 @@ from .segmenter import segment
 from .tokenizer import PostingTokenizer
 
 
-def record_to_doc(record: Record) -> Doc:
+def record_to_doc(record: Record, fields: Iterable[str] = ()) -> Doc:
+    """`fields` are those of the run's other spans, so that an empty group has the same lists."""
+    fields = set(fields).union(*record["spans"])
     doc = segment(PostingTokenizer(Vocab())(record["text"]))
     for group, label in LABELS.items():
         found = [span for span in record["spans"] if span["label"] == label]
@@ -28,7 +31,7 @@ def record_to_doc(record: Record) -> Doc:
         attrs = {
             field.attr: [span.get(field.name) for span in found]
             for field in SPAN_FIELDS
-            if field.attr and (not field.needs_taxonomy or any(field.name in s for s in found))
+            if field.attr and (not field.needs_taxonomy or field.name in fields)
         }
         doc.spans[group] = SpanGroup(doc, name=group, spans=spans, attrs=attrs)
     doc.user_data.update({key: record[key] for key in ("id", "meta", "error", "model", "format")})

@@ -2,6 +2,7 @@ import errno
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -106,3 +107,9 @@ def test_a_terminal_gets_highlights_and_no_control_codes_from_the_text(tmp_path)
     )
     shown = os.read(ours, 10_000).decode()
     assert "mPython\x1b[0m" in shown and "\x1b]" not in shown
+
+
+def test_an_output_never_overwrites_a_file_of_the_taxonomy(cli, root, postings, tmp_path):
+    index = shutil.copytree(root / "tests" / "releases" / "0.1.0" / "index", tmp_path / "index")
+    with pytest.raises(SkillSpanError, match="one of the inputs"):
+        cli("extract", postings, "--taxonomy", index, "-o", index / "concepts.jsonl")

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from collections.abc import Iterable
+from itertools import repeat
 from pathlib import Path
 from types import TracebackType
 from typing import Any
@@ -10,63 +12,112 @@ from filelock import FileLock, Timeout
 
 from ...errors import SkillSpanError, check_format
 from ...records import Record
+from ..files import Notify
+from ..interrupts import uninterrupted
+from ..replacing import contents, put_in_place, replacing_file
 from .results import json_line
 
 JOURNAL_FORMAT = 1
+_RECORDS, _SETTINGS, _LOCK = "records", "settings.json", "lock"
+_RECORD_KEYS = {"id", "text", "meta", "error", "spans", "model", "format"}
+_SPAN_KEYS = {"label", "text", "start", "end", "score"}
+_OPEN_TO_OTHERS = 0o077
 
 
 class Journal:
     """The folder `OUTPUT.partial`. The output itself appears only by a rename, when it is whole.
 
     settings: all that decides the records, by the name that a refusal should give.
+    ids: the ids of the run's postings in order, against which a resumed journal is checked.
     """
 
-    def __init__(self, output: Path, settings: dict[str, Any], *, resume: bool) -> None:
+    def __init__(
+        self,
+        output: Path,
+        settings: dict[str, Any],
+        *,
+        resume: bool,
+        ids: Iterable[str] | None = None,
+        notify: Notify | None = None,
+    ) -> None:
         self.output, self.settings, self.resume = output, settings, resume
         self.folder = output.with_name(f"{output.name}.partial")
-        self.path = self.folder / "records"
+        self.path = self.folder / _RECORDS
         self.done = self.failed = 0
+        self._ids, self._notify = ids, notify
 
     def __enter__(self) -> "Journal":
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self._lock = FileLock(self.folder / "lock", timeout=0)
+        self._make_folder()
+        self._lock = FileLock(self.folder / _LOCK, timeout=0)
         try:
             self._lock.acquire()
         except Timeout as error:
             raise SkillSpanError(f"Another run is writing {self.output}. Wait for it.") from error
         try:
             self._start()
+            self._file = self.path.open("ab")
         except BaseException:
             self._lock.release()
             raise
-        self._file = self.path.open("ab")
         return self
 
+    def scratch(self, suffix: str) -> Path:
+        """Where to write the output in another format, before `publish`."""
+        return self.folder / f"unfinished.{suffix}"
+
+    def _make_folder(self) -> None:
+        """The folder is deleted at the end, so it must hold nothing of the user's."""
+        if not self.folder.exists():
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            is_private = self.output.exists() and not self.output.stat().st_mode & _OPEN_TO_OTHERS
+            self.folder.mkdir(0o700 if is_private else 0o777, exist_ok=True)
+        elif not self.folder.is_dir() or not all(map(_is_ours, contents(self.folder))):
+            raise SkillSpanError(
+                f"{self.folder} is in the way, and is not just an unfinished run. "
+                "Move it, or give the output another name."
+            )
+
     def _start(self) -> None:
-        settings_path = self.folder / "settings.json"
         if not self.path.exists() or not self.path.stat().st_size:
-            settings_path.write_text(json.dumps({"format": JOURNAL_FORMAT, **self.settings}))
+            with replacing_file(self.folder / _SETTINGS) as draft:
+                draft.write_text(json.dumps({"format": JOURNAL_FORMAT, **self.settings}))
             return
         remedy = f"delete {self.folder} to start again"
         if not self.resume:
             raise SkillSpanError(f"{self.output} has an unfinished run. Add --resume, or {remedy}.")
-        before = json.loads(settings_path.read_text())
-        check_format(str(self.folder), before["format"], JOURNAL_FORMAT)
+        try:
+            before = json.loads((self.folder / _SETTINGS).read_bytes())
+            found = int(before["format"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+            raise SkillSpanError(
+                f"Cannot resume: {self.folder / _SETTINGS} is damaged or missing, so {remedy}."
+            ) from error
+        check_format(str(self.folder), found, JOURNAL_FORMAT)
         now = json.loads(json.dumps(self.settings))
         if changed := [name for name in now if before.get(name) != now[name]]:
             raise SkillSpanError(
                 f"Cannot resume: the {' and the '.join(changed)} changed. Undo that, or {remedy}."
             )
-        self._drop_torn_end()
+        self._keep_sound_records()
 
-    def _drop_torn_end(self) -> None:
+    def _keep_sound_records(self) -> None:
+        """Cut the journal at its first bad line. The postings from there on are tagged again."""
+        ids = repeat(None) if self._ids is None else self._ids
         with self.path.open("r+b") as file:
             whole = 0
-            for line in file:
-                if not line.endswith(b"}\n") or b"\0" in line:
+            for expected, line in zip(ids, file, strict=False):
+                record = _sound_record(line)
+                if record is None or expected not in (None, record["id"]):
                     break
                 whole += len(line)
-                self._count(json.loads(line))
+                self._count(record)
+            file.seek(whole)
+            # A kill tears only the last line, which is not worth a notice.
+            if file.readline().endswith(b"\n") and self._notify:
+                self._notify(
+                    f"{self.path} is damaged at line {self.done + 1:,}, "
+                    "so the postings from there on are tagged again."
+                )
             file.truncate(whole)
 
     def _count(self, record: Record) -> None:
@@ -80,9 +131,10 @@ class Journal:
 
     def publish(self, finished: Path) -> None:
         self._file.close()
-        finished.replace(self.output)
-        self._lock.release()
-        shutil.rmtree(self.folder)
+        with uninterrupted():
+            put_in_place(finished, self.output)
+            self._lock.release()
+            shutil.rmtree(self.folder)
 
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
@@ -91,3 +143,17 @@ class Journal:
         self._file.close()
         if not self.done:
             shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _is_ours(path: Path) -> bool:
+    # The Excel writer's own temporary files start with "tmp", and a kill leaves them behind.
+    return path.name in (_RECORDS, _SETTINGS, _LOCK) or path.name.startswith(("unfinished.", "tmp"))
+
+
+def _sound_record(line: bytes) -> Record | None:
+    try:
+        record = json.loads(line)
+        is_whole = line.endswith(b"\n") and record.keys() >= _RECORD_KEYS
+        return record if is_whole and all(s.keys() >= _SPAN_KEYS for s in record["spans"]) else None
+    except (ValueError, AttributeError, TypeError):
+        return None

@@ -10,6 +10,7 @@ from ...errors import SkillSpanError
 from ...records import Record
 from ...text.highlight import stretches
 from ..files import Notify
+from ..replacing import replacing_file
 from .pages import write_page
 from .span_table import SpanTable, write_csv, write_parquet, write_xlsx
 
@@ -39,8 +40,16 @@ def read_json_lines(path: Path) -> Iterator[Record]:
 def write_results(
     records: Iterable[Record], path: Path, *, keep: Sequence[str], linked: bool, notify: Notify
 ) -> None:
-    table = SpanTable(records, keep, linked)
-    match kind := output_format(path):
+    kind = output_format(path)
+    if kind == "spacy":
+        raise SkillSpanError(f"{path} needs spaCy's tokens, so write it with write_corpus.")
+    with replacing_file(path) as draft:
+        _write(SpanTable(records, keep, linked), kind, draft, notify)
+
+
+def _write(table: SpanTable, kind: str, path: Path, notify: Notify) -> None:
+    records = table.records
+    match kind:
         case "jsonl" | "jsonl.gz":
             with gzip.open(path, "wb") if kind == "jsonl.gz" else path.open("wb") as file:
                 file.writelines(map(json_line, records))
@@ -54,5 +63,3 @@ def write_results(
             write_parquet(table, path)
         case "html":
             write_page("io/writers/results.html", path, records=records, stretches=stretches)
-        case _:
-            raise SkillSpanError(f"{path} needs spaCy's tokens, so write it with write_corpus.")

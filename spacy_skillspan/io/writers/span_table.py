@@ -1,4 +1,4 @@
-"""Results as a table with one row a span: CSV, Excel and Parquet."""
+"""Results as a table with one row per span: CSV, Excel and Parquet."""
 
 import csv
 import hashlib
@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...records import SPAN_FIELDS, Record
@@ -106,7 +107,7 @@ def _span_cells(span: dict[str, Any]) -> dict[str, Any]:
     """A record of an earlier release lacks the later fields, whose cells then stay empty."""
     items = span.get("items") or []
     return {
-        **span,
+        **{name: span.get(name) for name in SPAN_COLUMNS},
         **{f"concept_{key}": value for key, value in (span.get("concept") or {}).items()},
         "candidates": LIST_SEPARATOR.join(c["label"] for c in span.get("candidates", [])),
         **{name: _cell(span.get(field.name)) for name, field in _LATER_FIELDS.items()},
@@ -155,9 +156,13 @@ def write_xlsx(table: SpanTable, path: Path, notify: Notify) -> None:
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
-    options = {"constant_memory": True, "use_zip64": True, "tmpdir": str(path.parent)}
+    options = {"constant_memory": True, "use_zip64": True}
     try:
-        with Workbook(path, options) as workbook:
+        # The rows wait beside the output, since the system's temporary folder may be small.
+        with (
+            TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as scratch,
+            Workbook(path, options | {"tmpdir": scratch}) as workbook,
+        ):
             spans = _Sheets(workbook, "spans", list(table.columns))
             long_cells = _Sheets(workbook, "long cells", ["posting", "column", "part", "text"])
             spans.add_sheet()
@@ -179,10 +184,12 @@ def write_xlsx(table: SpanTable, path: Path, notify: Notify) -> None:
     except FileCreateError as error:
         raise OSError(str(error)) from error
     if spans.count > 1:
-        notify(f"Excel allows {EXCEL_ROWS:,} rows a sheet, so the spans fill {spans.count} sheets.")
+        notify(
+            f"Excel allows {EXCEL_ROWS:,} rows per sheet, so the spans fill {spans.count} sheets."
+        )
     if moved:
         notify(
-            f"Excel allows {EXCEL_CELL:,} characters a cell. {len(moved):,} longer ones are "
+            f"Excel allows {EXCEL_CELL:,} characters per cell. {len(moved):,} longer ones are "
             "in parts on the sheet 'long cells'."
         )
 
