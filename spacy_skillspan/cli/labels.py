@@ -1,7 +1,8 @@
 """`skillspan convert`, `skillspan evaluate` and `skillspan agreement`"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from ..errors import SkillSpanError
+from ..io.replacing import check_file, replacing_file
 from .options import AsJson, Encoding
 from .running import printable, say
 
@@ -18,11 +20,20 @@ if TYPE_CHECKING:
     from ..labels.importing import LabelReader
 
 LabelFiles = Annotated[
-    list[Path], Argument(help="doccano, Prodigy or CoNLL files, corpora, or corrected results.")
+    list[Path],
+    Argument(help="doccano, Label Studio, Prodigy or CoNLL files, corpora, or corrected results."),
 ]
 LabelNames = Annotated[
     list[str] | None,
     Option("--label", help="What another label is: NAME=skill, NAME=knowledge or NAME=ignore."),
+]
+KeepEmpty = Annotated[
+    bool | None,
+    Option(
+        "--keep-empty/--skip-empty",
+        help="Count a posting without spans as holding no skill, or leave it out as unlabelled. "
+        "Default: leave out only doccano's copies for other members.",
+    ),
 ]
 
 
@@ -34,18 +45,21 @@ def convert(
     ] = 0,
     labels: LabelNames = None,
     encoding: Encoding = "utf-8",
+    keep_empty: KeepEmpty = None,
 ) -> None:
     """Turn label files into a corpus for training."""
     from ..labels import writing
 
     writing.check_output(output, files)
-    reader = _reader(labels, encoding)
-    docs = reader.read(files)
+    held_out = output.with_stem(f"{output.stem}-held-out")
     if hold_out:
-        docs, held = writing.hold_out(docs, hold_out)
-        _write(held, output.with_stem(f"{output.stem}-held-out"))
-    _write(docs, output)
-    _report_changes(reader, output)
+        writing.check_output(held_out, files)
+    reader = _reader(labels, encoding, keep_empty)
+    corpora = {output: reader.read(files)}
+    _say_changes(reader)
+    if hold_out:
+        corpora[output], corpora[held_out] = writing.hold_out(corpora[output], hold_out)
+    _write(corpora, output, files, reader)
 
 
 def evaluate(
@@ -60,9 +74,11 @@ def evaluate(
     as_json: AsJson = False,
     labels: LabelNames = None,
     encoding: Encoding = "utf-8",
+    keep_empty: KeepEmpty = None,
 ) -> None:
     """Score pipelines on labelled postings, and show their mistakes."""
-    from ..evaluation.review import review, write_review
+    from ..evaluation.review import Mistake, review, write_review
+    from ..labels.writing import check_side_table
     from ..pipeline.loading import load, locate
     from ..tagging.onnx_model import BUNDLED_PIPELINE
 
@@ -71,8 +87,12 @@ def evaluate(
     models = models or [BUNDLED_PIPELINE.name]
     for model in models:
         locate(model)
-    reader = _reader(labels, encoding)
+    if output:
+        check_file(output, files)
+        check_side_table(_beside(output, "mistakes"), ("model", *Mistake._fields))
+    reader = _reader(labels, encoding, keep_empty)
     docs = reader.read(files)
+    _say_changes(reader)
     reviews = [review(model, load(model), docs) for model in models]
     if as_json:
         typer.echo("\n".join(json.dumps(each.summary()) for each in reviews))
@@ -84,18 +104,22 @@ def evaluate(
         ]
         _show_table(["Model", "Group", "P", "R", "F1", "Overlap F1"], rows)
     if output:
-        say(f"Wrote {output} and {write_review(reviews, len(docs), reader.summary(), output)}")
-    _report_changes(reader, output)
+        with _replacing(output, files, reader) as draft:
+            table = write_review(reviews, len(docs), reader.summary(), draft)
+        say(f"Wrote {output} and {output.with_name(table.name)}")
 
 
 def agreement(
-    files: Annotated[list[Path], Argument(help="A file an annotator, or doccano's zip of them.")],
+    files: Annotated[
+        list[Path], Argument(help="One file per annotator, or one export with all of them.")
+    ],
     output: Annotated[
         Path | None, Option("--output", "-o", help="For the majority vote: .spacy or .jsonl.")
     ] = None,
     as_json: AsJson = False,
     labels: LabelNames = None,
     encoding: Encoding = "utf-8",
+    keep_empty: KeepEmpty = None,
 ) -> None:
     """Measure how well annotators agree, and merge their labels by majority vote."""
     from ..labels.agreement import compare
@@ -103,8 +127,10 @@ def agreement(
 
     if output:
         check_output(output, files)
-    reader = _reader(labels, encoding)
-    comparison = compare(reader.read_each_file(files))
+    reader = _reader(labels, encoding, keep_empty)
+    annotators = reader.read_each_file(files)
+    _say_changes(reader)
+    comparison = compare(annotators)
     kappas = comparison.kappas()
     if as_json:
         typer.echo("\n".join(map(json.dumps, kappas)))
@@ -121,39 +147,58 @@ def agreement(
         say(f"{comparison.repeats:,} texts come again in the same file. The last version counts.")
     if output:
         merged, ties = comparison.merge()
-        _write(merged, output)
+        _write({output: merged}, output, files, reader)
         if ties:
             say(f"{ties:,} tokens had a tied vote, and are left unmarked.")
-    _report_changes(reader, output)
 
 
-def _reader(labels: list[str] | None, encoding: str) -> "LabelReader":
+def _reader(labels: list[str] | None, encoding: str, keep_empty: bool | None) -> "LabelReader":
     from ..labels.importing import LabelReader
 
-    return LabelReader(labels or (), encoding, say)
+    return LabelReader(labels or (), encoding, say, keep_empty)
 
 
-def _write(docs: Sequence["Doc"], path: Path) -> None:
+def _say_changes(reader: "LabelReader") -> None:
+    for line in reader.summary():
+        say(line)
+
+
+def _write(
+    corpora: Mapping[Path, Sequence["Doc"]], output: Path, files: list[Path], reader: "LabelReader"
+) -> None:
     from ..labels.writing import write_labels
     from ..tagging.bio import GROUPS
 
-    write_labels(docs, path)
-    spans = " and ".join(f"{sum(len(doc.spans[g]) for doc in docs):,} {g}" for g in GROUPS)
-    say(f"Wrote {path}: {len(docs):,} posting{'s' * (len(docs) != 1)}, {spans} spans.")
+    with _replacing(output, files, reader) as draft:
+        for path, docs in corpora.items():
+            write_labels(docs, draft.with_name(path.name))
+    for path, docs in corpora.items():
+        spans = " and ".join(f"{sum(len(doc.spans[g]) for doc in docs):,} {g}" for g in GROUPS)
+        say(f"Wrote {path}: {len(docs):,} posting{'s' * (len(docs) != 1)}, {spans} spans.")
 
 
-def _report_changes(reader: "LabelReader", output: Path | None) -> None:
+@contextmanager
+def _replacing(output: Path, files: list[Path], reader: "LabelReader") -> Iterator[Path]:
+    """The output's draft. The list of changes is put in place together with it."""
     from ..io.writers.span_table import write_csv
-    from ..labels.importing import Change
+    from ..labels.rows import Change
+    from ..labels.writing import check_side_table, is_table_of
 
-    for line in reader.summary():
-        say(line)
-    if output:
-        path = output.with_name(f"{output.stem}-changes.csv")
-        path.unlink(missing_ok=True)
+    table = _beside(output, "changes")
+    if reader.changes:
+        check_side_table(table, Change._fields)
+    # The earlier list goes only with the output that it describes.
+    stale = [table] if output.exists() and is_table_of(table, Change._fields) else []
+    with replacing_file(output, files, stale=stale) as draft:
+        yield draft
         if reader.changes:
-            write_csv([Change._fields, *reader.changes], path)
-            say(f"{path} lists each of these.")
+            write_csv([Change._fields, *reader.changes], draft.with_name(table.name))
+    if reader.changes:
+        say(f"{table} lists each span and posting that was changed or left out.")
+
+
+def _beside(output: Path, name: str) -> Path:
+    return output.with_name(f"{output.stem}-{name}.csv")
 
 
 def _show_table(header: list[str], rows: list[list[str]]) -> None:

@@ -108,7 +108,9 @@ class Comparison:
 def compare(files: Mapping[str, Sequence[Doc]]) -> Comparison:
     """Postings are matched by their tokens, so ids and order do not matter."""
     if len(files) < 2:
-        raise SkillSpanError("Give a file for each annotator, and at least two.")
+        raise SkillSpanError(
+            "Agreement needs the labels of at least two annotators. Give a file for each."
+        )
     postings: dict[tuple[str, ...], dict[str, Doc]] = {}
     repeats = 0
     for annotator, docs in files.items():
@@ -119,7 +121,8 @@ def compare(files: Mapping[str, Sequence[Doc]]) -> Comparison:
     comparison = Comparison(list(files), list(postings.values()), repeats)
     if not comparison.shared:
         raise SkillSpanError(
-            "No posting is in every file. Give files with the same texts, in the same format."
+            "No posting is in every file with labels. Give files with the same texts, in the same "
+            "format. To join work that annotators split between them, use `skillspan convert`."
         )
     return comparison
 

@@ -1,51 +1,47 @@
-"""From label files to corpus Docs, with an account of every span that had to change."""
+"""From label files to corpus Docs, with an account of every span and posting that had to change."""
 
 import tempfile
-import zipfile
-import zlib
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..corpus.postings import UNLABELLED_KEY
 from ..errors import SkillSpanError
+from ..io.archives import unpack
 from ..io.files import InputFile, Notify, check_encoding, visible_files
 from ..pipeline.segmenter import segment
 from ..pipeline.tokenizer import PostingTokenizer
-from ..tagging.bio import GROUPS, LABELS, Range
-from .formats import SUFFIXES, Labelled, Mark, Skipped, read_file, suffix_of
+from ..tagging.bio import GROUPS, LABELS
+from .aligning import BLANK, MISQUOTED, MOVED, OVERLAPPING, align  # noqa: F401  (public here)
+from .copies import Version, second_opinions, unlabelled_copies
+from .formats import SUFFIXES, read_file, suffix_of
+from .limits import LARGEST_FILE, Tally
+from .offsets import to_code_points
+from .rows import Change, Labelled, Mark, Skipped
 
 IGNORE = "ignore"
-MOVED = "missed token boundaries: moved to whole tokens"
-OVERLAPPING = "overlapped another of its group: the longer one is kept"
-BLANK = "held no token, or lay outside the text: left out"
-MISQUOTED = "quoted other text than its offsets: the offsets are used"
 _USUAL_LABELS = {"skill": "skill", "skills": "skill", "knowledge": "knowledge"}
-
-
-class Change(NamedTuple):
-    id: str
-    change: str
-    label: str = ""
-    start: int | None = None
-    end: int | None = None
-    text: str = ""
-    now: str = ""
+_Parts = dict[str, list[Version]]  # by the name of a file, a folder, a zip or an annotator
 
 
 class LabelReader:
-    """`labels` maps other label names, each as NAME=skill, NAME=knowledge or NAME=ignore."""
+    """Reads label files. `changes` then lists all that was moved or left out.
 
-    def __init__(self, labels: Sequence[str], encoding: str, notify: Notify) -> None:
+    labels: what other label names mean, each as NAME=skill, NAME=knowledge or NAME=ignore.
+    keep_empty: whether a posting without spans counts as holding no skill, or is left out as not
+        yet labelled. By default, only doccano's copies for other members are left out.
+    """
+
+    def __init__(
+        self, labels: Sequence[str], encoding: str, notify: Notify, keep_empty: bool | None = None
+    ) -> None:
         check_encoding(encoding)
-        self.encoding, self.notify = encoding, notify
+        self.encoding, self.notify, self.keep_empty = encoding, notify, keep_empty
         self.changes: list[Change] = []
-        self._groups, self._vocab = dict(_USUAL_LABELS), Vocab()
+        self._groups, self._vocab, self._tally = dict(_USUAL_LABELS), Vocab(), Tally()
         for setting in labels:
             name, _, group = setting.lower().rpartition("=")
             if not name or group not in (*GROUPS, IGNORE):
@@ -53,15 +49,30 @@ class LabelReader:
             self._groups[name.strip()] = group
 
     def read(self, paths: Iterable[Path]) -> list[Doc]:
-        return [
-            doc
-            for path in paths
-            for doc in self._docs(path, [row for _, rows in self._files(path) for row in rows])
-        ]
+        """Each posting once, however many annotators have a copy of it."""
+        parts: _Parts = {}
+        for path in paths:
+            files = dict(self._files(path))
+            # doccano allows no overlap by default, so each group may be a project of its own.
+            used = set(map(_used, files.values()))
+            is_by_group = used == {frozenset([group]) for group in GROUPS}
+            parts |= files if is_by_group else {str(path): [v for f in files.values() for v in f]}
+        parts = self._labelled(parts)
+        repeats = second_opinions([version for part in parts.values() for version in part])
+        self.changes += repeats.values()
+        return [self._doc(v) for part in parts.values() for v in part if v not in repeats]
 
     def read_each_file(self, paths: Iterable[Path]) -> dict[str, list[Doc]]:
-        """doccano's zip has a file for each annotator."""
-        return {name: self._docs(name, rows) for path in paths for name, rows in self._files(path)}
+        """Each annotator's postings. doccano's zip has a file for each, and a single file from
+        Label Studio or Prodigy names them in its rows."""
+        files = dict(file for path in paths for file in self._files(path))
+        parts: _Parts = {}
+        for name, versions in files.items():
+            for version in versions:
+                annotator = version.posting.annotator if len(files) == 1 else None
+                parts.setdefault(annotator or name, []).append(version)
+        parts |= {name: [] for name, versions in files.items() if not versions}
+        return {name: list(map(self._doc, part)) for name, part in self._labelled(parts).items()}
 
     def summary(self) -> list[str]:
         examples = {change.change: change for change in reversed(self.changes)}
@@ -72,40 +83,87 @@ class LabelReader:
             for first in [examples[kind]]
         ]
 
-    def _files(self, given: Path) -> Iterator[tuple[str, list[Labelled | Skipped]]]:
+    def _files(self, given: Path) -> Iterator[tuple[str, list[Version]]]:
         if not given.exists():
             raise SkillSpanError(f"{given} does not exist. Check the path.")
         with tempfile.TemporaryDirectory() as unpacked:
-            root = _unpack(given, Path(unpacked)) if given.suffix.lower() == ".zip" else given
+            is_zip = given.suffix.lower() == ".zip" and not given.is_dir()
+            root = unpack(given, Path(unpacked), LARGEST_FILE) if is_zip else given
             paths = visible_files(root) if root.is_dir() else [root]
             readable = [path for path in paths if suffix_of(path) in SUFFIXES]
             if not readable:
                 raise SkillSpanError(
                     f"{given} holds no labels that can be read. Give {', '.join(SUFFIXES)} or .zip "
-                    "files. To correct results, write them with `skillspan extract -o NAME.jsonl`."
+                    "files. From Label Studio, export JSON. To correct results, write them with "
+                    "`skillspan extract -o NAME.jsonl`."
                 )
-            if len(readable) < len(paths):
-                self.notify(f"{given}: left out {len(paths) - len(readable):,} other files.")
+            if others := sorted(set(paths) - set(readable)):
+                self.notify(
+                    f"{given}: left out {len(others):,} files of other formats, "
+                    f"such as {others[0].name}."
+                )
             for path in readable:
                 name = (given / path.relative_to(root)).as_posix()
-                yield name, list(read_file(InputFile(path, name, "labels", self.encoding)))
+                yield name, self._versions(InputFile(path, name, "labels", self.encoding))
 
-    def _docs(self, name: str | Path, rows: Sequence[Labelled | Skipped]) -> list[Doc]:
-        self.changes += [
-            Change(row.id, f"left out, as {row.reason}") for row in rows if isinstance(row, Skipped)
-        ]
-        postings = [row for row in rows if isinstance(row, Labelled)]
-        used = {self._group(mark, posting) for posting in postings for mark in posting.marks}
-        docs = []
+    def _versions(self, file: InputFile) -> list[Version]:
+        postings = []
+        for row in read_file(file):
+            self._tally.add(row, file.name)
+            if isinstance(row, Skipped):
+                self.changes.append(Change(row.id, f"left out, as {row.reason}"))
+            else:
+                postings.append(row)
+        self.changes += to_code_points(postings)
+        versions = []
         for posting in postings:
-            docs.append(self._doc(posting))
-            docs[-1].user_data[UNLABELLED_KEY] = sorted({*GROUPS} - used - {*posting.covered})
-        unlabelled = set(GROUPS).intersection(*(doc.user_data[UNLABELLED_KEY] for doc in docs))
-        if len(unlabelled) == len(GROUPS):
-            raise SkillSpanError(f"{name} has no skill or knowledge labels. Check the export.")
-        for group in unlabelled:
-            self.notify(f"{name} has no {group} span, so that group is not learnt or scored on it.")
-        return docs
+            spans = ((m.start, m.end, self._group(m, posting)) for m in posting.marks)
+            versions.append(
+                Version(posting, file.name, frozenset(s for s in spans if s[2] != IGNORE))
+            )
+        return versions
+
+    def _labelled(self, parts: _Parts) -> _Parts:
+        """Without the unlabelled copies, and without the parts that hold nothing else."""
+        for part in parts.values():
+            used = _used(part)
+            for version in part:
+                version.groups = used.union(version.posting.covered)
+        versions = [version for part in parts.values() for version in part]
+        left_out = unlabelled_copies(versions, self.keep_empty)
+        self.changes += left_out.values()
+        kept: _Parts = {}
+        for name, part in parts.items():
+            rest = [version for version in part if version not in left_out]
+            groups = set().union(*(version.groups for version in rest))
+            if not groups and not any(version.groups for version in versions):
+                raise SkillSpanError(f"{name} has no skill or knowledge labels. Check the export.")
+            if not groups:
+                self.notify(f"{name} has no skill or knowledge labels, so it is left out.")
+                self.changes += [Change(v.posting.id, f"left out with {name}") for v in rest]
+                continue
+            for group in set(GROUPS) - groups:
+                self.notify(
+                    f"{name} has no {group} span, so that group is not learnt or scored on it."
+                )
+            kept[name] = rest
+        if not kept:
+            raise SkillSpanError("The files have no skill or knowledge labels. Check the export.")
+        if self.keep_empty is None:
+            self._explain_empty(left_out, [version for part in kept.values() for version in part])
+        return kept
+
+    def _explain_empty(self, left_out: dict[Version, Change], kept: list[Version]) -> None:
+        if left_out:
+            self.notify(
+                "doccano exports an empty copy of each posting that a member did not label. Those "
+                "copies are left out. If they were read and hold no skill, add --keep-empty."
+            )
+        elif empty := {v.posting.text for v in kept if v.posting.tool == "doccano" and not v.spans}:
+            self.notify(
+                f"Postings without a span ({len(empty):,} here) count as holding no skill. "
+                "If they are not labelled yet, add --skip-empty."
+            )
 
     def _group(self, mark: Mark, posting: Labelled) -> str:
         label = mark.label.strip().lower()
@@ -116,50 +174,24 @@ class LabelReader:
             )
         return self._groups[label]
 
-    def _doc(self, posting: Labelled) -> Doc:
+    def _doc(self, version: Version) -> Doc:
+        posting = version.posting
         if posting.words is None:
             doc = PostingTokenizer(self._vocab)(posting.text)
         else:
             starts: list | None = posting.sentence_starts
             doc = Doc(self._vocab, posting.words, posting.spaces, sent_starts=starts)
         segment(doc).user_data["id"] = posting.id
+        doc.user_data[UNLABELLED_KEY] = sorted(set(GROUPS) - version.groups)
         if posting.source:
             doc.user_data["source"] = posting.source
         for group in GROUPS:
             marks = [mark for mark in posting.marks if self._group(mark, posting) == group]
-            ranges = self._align(doc, posting.id, marks)
+            ranges, changes = align(doc, posting.id, marks)
             doc.spans[group] = [Span(doc, start, end, LABELS[group]) for start, end in ranges]
+            self.changes += changes
         return doc
 
-    def _align(self, doc: Doc, name: str, marks: Sequence[Mark]) -> list[Range]:
-        text, tokens = doc.text, [token for token in doc if not token.is_space]
-        starts, ends = [t.idx for t in tokens], [t.idx + len(t) for t in tokens]
-        is_taken, ranges = bytearray(len(tokens)), []
 
-        def note(mark: Mark, change: str, now: str = "") -> None:
-            found = text[max(mark.start, 0) : max(mark.end, 0)]
-            self.changes.append(Change(name, change, mark.label, mark.start, mark.end, found, now))
-
-        for mark in sorted(marks, key=lambda mark: (mark.start - mark.end, mark.start)):
-            first, end = bisect_right(ends, mark.start), bisect_left(starts, mark.end)
-            if not 0 <= mark.start < mark.end <= len(text) or first >= end:
-                note(mark, BLANK)
-            elif any(is_taken[first:end]):
-                note(mark, OVERLAPPING)
-            else:
-                if (mark.start, mark.end) != (starts[first], ends[end - 1]):
-                    note(mark, MOVED, text[starts[first] : ends[end - 1]])
-                if mark.quoted not in (None, text[mark.start : mark.end]):
-                    note(mark, MISQUOTED)
-                is_taken[first:end] = [True] * (end - first)
-                ranges.append((tokens[first].i, tokens[end - 1].i + 1))
-        return sorted(ranges)
-
-
-def _unpack(archive: Path, folder: Path) -> Path:
-    try:
-        with zipfile.ZipFile(archive) as members:
-            members.extractall(folder)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:  # the last is for a password
-        raise SkillSpanError(f"Cannot unpack {archive} ({error}). Export it again.") from error
-    return folder
+def _used(versions: Iterable[Version]) -> frozenset[str]:
+    return frozenset(group for version in versions for _, _, group in version.spans)

@@ -1,5 +1,6 @@
 """Writing labelled Docs, and setting some aside for scoring."""
 
+import codecs
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,9 +9,10 @@ from spacy.tokens import Doc
 
 from ..corpus.postings import unlabelled_groups, write_corpus
 from ..errors import SkillSpanError
+from ..io.replacing import check_file, replacing_file
 from ..io.writers.results import json_line
 from ..tagging.bio import GROUPS
-from .formats import LABELS_FORMAT
+from .rows import LABELS_FORMAT
 
 
 def check_output(output: Path, inputs: Sequence[Path]) -> None:
@@ -18,15 +20,34 @@ def check_output(output: Path, inputs: Sequence[Path]) -> None:
         raise SkillSpanError(f"Cannot write {output}. End its name in .spacy or .jsonl.")
     if any(output.resolve().is_relative_to(path.resolve()) for path in inputs):
         raise SkillSpanError(f"{output} is among the inputs. Choose another place for --output.")
+    check_file(output, inputs)
+
+
+def is_table_of(path: Path, header: Sequence[str]) -> bool:
+    """Whether the file is a table that a command wrote beside an earlier output."""
+    if not path.is_file():
+        return False
+    expected = codecs.BOM_UTF8 + ",".join(header).encode()
+    with path.open("rb") as file:
+        return file.readline(len(expected) + 2).rstrip() == expected
+
+
+def check_side_table(path: Path, header: Sequence[str]) -> None:
+    """The user never named this file, so it may replace only an earlier one of its kind."""
+    if path.exists() and not is_table_of(path, header):
+        raise SkillSpanError(
+            f"{path} would be overwritten, and this command did not write it. Move it, or give "
+            "the output another name."
+        )
 
 
 def write_labels(docs: Sequence[Doc], path: Path) -> None:
     """A corpus for training, or JSON lines in Prodigy's span format for more labelling."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix == ".spacy":
         write_corpus(docs, path)
     else:
-        path.write_bytes(b"".join(json_line(_task(doc)) for doc in docs))
+        with replacing_file(path) as draft, draft.open("wb") as file:
+            file.writelines(json_line(_task(doc)) for doc in docs)
 
 
 def _task(doc: Doc) -> dict:
