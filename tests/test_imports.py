@@ -8,7 +8,7 @@ from spacy_skillspan.errors import needs_extra
 
 # A module may import its own level and those above it, as in docs/architecture.md.
 LEVELS = [
-    "_moved errors records progress cores",
+    "_moved errors records progress cores hub",
     "text",
     "tagging io",
     "corpus items context",
