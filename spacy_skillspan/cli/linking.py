@@ -32,17 +32,17 @@ def index(
     from ..linking.index import build_index, check_destination
     from ..linking.taxonomy import read_taxonomy
 
-    check_destination(output)
+    check_destination(output, [*sources, encoder])
     concepts = read_taxonomy(sources, label_column=label_column, encoding=encoding, notify=say)
     encoder = encoder or DEFAULT_ENCODER
     built = build_index(
         concepts,
-        fetch_embedder(encoder, threads=1),
+        fetch_embedder(encoder, threads=1, notify=say),
         encoder=encoder,
         sources=[source.resolve().name for source in sources],
         workers=workers or available_cores(),
     )
-    built.save(output)
+    built.save(output, sources)
     say(f"Indexed {len(concepts):,} concepts in {output}. {built.about.get('credit', '')}".strip())
 
 

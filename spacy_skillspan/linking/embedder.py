@@ -1,5 +1,6 @@
 """A small sentence encoder on ONNX Runtime."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
@@ -9,6 +10,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from ..errors import SkillSpanError
+from ..hub import is_definite_no
+from ..io.files import Notify
 from ..progress import progress
 from ..tagging.crf import Floats
 from ..tagging.onnx_session import Session
@@ -28,6 +31,9 @@ class Embedder:
         self._tokenizer = Tokenizer.from_str(tokenizer_json.decode())
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_LONGEST)
+
+    def __reduce__(self) -> tuple[type, tuple[bytes, bytes, int]]:
+        return Embedder, (self.graph, self.tokenizer_json, self._session.threads)
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text.encode(errors="replace").decode()).ids)
@@ -72,23 +78,59 @@ def _batches(rows: Sequence[list[int]]) -> Iterator[list[int]]:
         yield from (indices[start : start + size] for start in range(0, len(indices), size))
 
 
-def fetch_embedder(name: str, threads: int) -> Embedder:
-    """From a folder, or from the Hugging Face Hub."""
-    graph, tokenizer = _first_file(name, _GRAPHS), _first_file(name, ["tokenizer.json"])
-    return Embedder(graph.read_bytes(), tokenizer.read_bytes(), threads)
+def fetch_embedder(name: str, threads: int, notify: Notify = warnings.warn) -> Embedder:
+    """From a folder, or from the Hugging Face Hub. Its int8 graph is taken if it has one.
+
+    notify: is told when another graph is taken from the Hub, as that gives other vectors.
+    """
+    file, graph = _first_file(name, _GRAPHS)
+    if file != _GRAPHS[0] and not Path(name).is_dir():
+        notify(f"{_GRAPHS[0]} of {name!r} is not available, so {file} is used.")
+    _, tokenizer = _first_file(name, ["tokenizer.json"])
+    try:
+        return checked_embedder(graph.read_bytes(), tokenizer.read_bytes(), threads)
+    except ValueError as error:
+        raise SkillSpanError(
+            f"{name!r} is not a usable sentence encoder ({error}). Give --encoder another."
+        ) from error
 
 
-def _first_file(name: str, files: Sequence[str]) -> Path:
-    from huggingface_hub import hf_hub_download
+def checked_embedder(graph: bytes, tokenizer_json: bytes, threads: int) -> Embedder:
+    """Runs the encoder once, so that bad files raise a ValueError now."""
+    try:
+        embedder = Embedder(graph, tokenizer_json, threads)
+        embedder.embed("")
+    except Exception as error:  # ONNX Runtime and tokenizers raise nothing more specific
+        raise ValueError(_first_line(error)) from error
+    return embedder
 
+
+def _first_file(name: str, files: Sequence[str]) -> tuple[str, Path]:
     for file in files:
-        try:
-            path = Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file))
-        except (OSError, ValueError):
-            continue
-        if path.is_file():
-            return path
+        path = Path(name, file) if Path(name).is_dir() else _download(name, file)
+        if path and path.is_file():
+            return file, path
     raise SkillSpanError(
         f"Cannot get {files[-1]} of the encoder {name!r}. Check the name and the network, or "
         "give --encoder a folder that holds model.onnx and tokenizer.json."
     )
+
+
+def _download(name: str, file: str) -> Path | None:
+    """None only if the Hub says that there is no such file, or if there is no network."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(name, file))
+    except Exception as error:  # the client lets the errors of its HTTP library through
+        if is_definite_no(error):
+            return None
+        raise SkillSpanError(
+            f"Getting {file} of {name!r} from the Hugging Face Hub failed "
+            f"({_first_line(error.__cause__ or error)}). Try again later, or set "
+            "HF_HUB_OFFLINE=1 to use only the files that are already downloaded."
+        ) from error
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -1,21 +1,22 @@
 """A taxonomy index: a folder of JSON, arrays and its encoder, which works offline."""
 
 import json
-import shutil
-import tempfile
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..errors import SkillSpanError, check_format
+from ..io.replacing import FolderKind, Inputs, check_folder, replacing_folder
+from ..records import ESCO_CREDIT
 from ..tagging.crf import Floats
-from .embedder import Embedder, unit
-from .taxonomy import ESCO_CREDIT, ESCO_PREFIX, Concept
+from .concepts import Concept
+from .embedder import Embedder, checked_embedder, unit
 
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2  # format 1 had no `parent_uri` or `added_aliases` in its concepts
 _ABOUT, _CONCEPTS, _GRAPH, _TOKENIZER = (
     "index.json",
     "concepts.jsonl",
@@ -23,6 +24,7 @@ _ABOUT, _CONCEPTS, _GRAPH, _TOKENIZER = (
     "tokenizer.json",
 )
 _ARRAYS = ("name_vectors", "concept_vectors")
+_AN_INDEX = FolderKind("an index", [_ABOUT, _CONCEPTS])
 
 
 @dataclass
@@ -33,52 +35,89 @@ class Index:
     name_vectors: Floats  # a row for each of each concept's names
     concept_vectors: Floats  # the mean of a concept's names
 
-    def save(self, folder: Path) -> None:
-        """Replaces an older index only once the new one is whole."""
-        check_destination(folder)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            new = Path(scratch, "index")
-            new.mkdir()
-            (new / _ABOUT).write_text(json.dumps(self.about, indent=1))
-            (new / _CONCEPTS).write_text(
-                "".join(json.dumps(asdict(c)) + "\n" for c in self.concepts)
-            )
-            (new / _GRAPH).write_bytes(self.embedder.graph)
-            (new / _TOKENIZER).write_bytes(self.embedder.tokenizer_json)
-            for name in _ARRAYS:
-                np.save(new / f"{name}.npy", getattr(self, name), allow_pickle=False)
-            folder.mkdir(exist_ok=True)
-            (folder / _ABOUT).unlink(missing_ok=True)
-            for file in sorted(new.iterdir(), key=lambda path: path.name == _ABOUT):
-                shutil.move(file, folder / file.name)
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        yield _ABOUT, json.dumps(self.about | {"format": INDEX_FORMAT}, indent=1).encode()
+        yield _CONCEPTS, "".join(json.dumps(vars(c)) + "\n" for c in self.concepts).encode()
+        yield _GRAPH, self.embedder.graph
+        yield _TOKENIZER, self.embedder.tokenizer_json
+        for name in _ARRAYS:
+            np.save(content := BytesIO(), getattr(self, name), allow_pickle=False)
+            yield f"{name}.npy", content.getvalue()
+
+    def save(self, folder: Path, inputs: Inputs = ()) -> None:
+        """Replaces an older index only once the new one is whole, and never one of `inputs`."""
+        with replacing_folder(folder, _AN_INDEX, inputs) as draft:
+            for name, content in self.files():
+                (draft / name).write_bytes(content)
 
 
-def check_destination(folder: Path) -> None:
-    is_free = not folder.exists() or folder.is_dir() and not any(folder.iterdir())
-    if not is_free and not (folder / _GRAPH).exists():
-        raise SkillSpanError(f"{folder} exists and is not an index. Give -o a new folder.")
+def check_destination(folder: Path, inputs: Inputs = ()) -> None:
+    check_folder(folder, _AN_INDEX, inputs)
 
 
 def load_index(folder: Path, threads: int) -> Index:
-    if not (folder / _ABOUT).is_file():
+    if not any((folder / name).is_file() for name in _AN_INDEX.markers):
         raise SkillSpanError(
             f"{folder} is not a taxonomy index. Build one with: skillspan index SOURCE -o DIR"
         )
+    return _read(
+        str(folder),
+        lambda name: (folder / name).read_bytes(),
+        lambda name: np.load(folder / name, mmap_mode="r"),
+        threads,
+    )
+
+
+def index_from_files(files: Mapping[str, bytes], threads: int) -> Index:
+    """The reverse of `Index.files`."""
+    return _read(
+        "The saved index", files.__getitem__, lambda name: np.load(BytesIO(files[name])), threads
+    )
+
+
+def _read(
+    subject: str, read: Callable[[str], bytes], read_array: Callable[[str], Floats], threads: int
+) -> Index:
+    part = _ABOUT
     try:
-        about = json.loads((folder / _ABOUT).read_bytes())
-        check_format(str(folder), about["format"], INDEX_FORMAT)
-        lines = (folder / _CONCEPTS).read_bytes().splitlines()
-        return Index(
-            about,
-            [Concept(**json.loads(line)) for line in lines],
-            Embedder((folder / _GRAPH).read_bytes(), (folder / _TOKENIZER).read_bytes(), threads),
-            *(np.load(folder / f"{name}.npy", mmap_mode="r") for name in _ARRAYS),
-        )
+        about = json.loads(read(part))
+        check_format(subject, about["format"], INDEX_FORMAT)
+        part = _CONCEPTS
+        concepts = [_concept(line) for line in read(part).splitlines()]
+        if len(concepts) != about["concepts"]:
+            raise ValueError(f"it has {len(concepts):,} of {about['concepts']:,} concepts")
+        part = f"{_GRAPH} or {_TOKENIZER}"
+        embedder = checked_embedder(read(_GRAPH), read(_TOKENIZER), threads)
+        arrays, width = [], len(embedder.embed(""))
+        rows = (sum(len(concept.names) for concept in concepts), len(concepts))
+        for name, count in zip(_ARRAYS, rows, strict=True):
+            arrays.append(np.asarray(read_array(part := f"{name}.npy")))
+            if arrays[-1].shape != (count, width):
+                raise ValueError("it does not match the concepts and the encoder")
+        if about["format"] == 1 and len(about["sources"]) > 1:
+            _trust_all_aliases(concepts)
     except SkillSpanError:
         raise
-    except (OSError, ValueError, KeyError, EOFError) as error:
-        raise SkillSpanError(f"{folder} is damaged ({error}). Build the index again.") from error
+    except (OSError, ValueError, KeyError, TypeError, EOFError) as error:
+        reason = " ".join(str(getattr(error, "strerror", None) or error).split())[:120]
+        raise SkillSpanError(
+            f"{subject} is damaged ({part}: {reason}). Delete it, and build the index again."
+        ) from error
+    return Index(about, concepts, embedder, *arrays)
+
+
+def _concept(line: bytes) -> Concept:
+    concept = Concept(**json.loads(line))
+    if not all(isinstance(text, str) for text in (concept.uri, concept.parent, *concept.names)):
+        raise ValueError("a name is not text")
+    return concept
+
+
+def _trust_all_aliases(concepts: Sequence[Concept]) -> None:
+    """Format 1 does not say which aliases a user added to ESCO's, and none may be lost."""
+    for concept in concepts:
+        if concept.is_esco and not concept.is_catch_all:
+            concept.added_aliases = concept.names[1:]
 
 
 def build_index(
@@ -99,6 +138,6 @@ def build_index(
         "sources": list(sources),
         "concepts": len(concepts),
     }
-    if any(concept.uri.startswith(ESCO_PREFIX) for concept in concepts):
+    if any(concept.is_esco for concept in concepts):
         about["credit"] = ESCO_CREDIT
     return Index(about, concepts, embedder, name_vectors, concept_vectors)

@@ -37,7 +37,7 @@ def without_qualifier(name: str) -> str:
 
 def acronym_forms(name: str) -> list[str]:
     """`Amazon Web Services AWS software` is `Amazon Web Services`, and is `AWS`."""
-    *words, last = name.removesuffix(" software").split()
+    *words, last = name.removesuffix(" software").split() or [""]
     acronym = last.strip("()")
     spells_it = acronym.isupper() and acronym == "".join(word[0] for word in words).upper()
     return [" ".join(words), acronym] if spells_it and len(words) > 1 else []

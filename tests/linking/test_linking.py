@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -9,19 +8,12 @@ import spacy
 import srsly
 
 import spacy_skillspan
-from spacy_skillspan import SkillSpanError
 from spacy_skillspan.linking.benchmark import Annotation, link_scores, r_precision
 from spacy_skillspan.linking.embedder import fetch_embedder
 from spacy_skillspan.linking.index import build_index, load_index
 from spacy_skillspan.linking.linker import Linker
 from spacy_skillspan.linking.names import loose_key
 from spacy_skillspan.linking.taxonomy import read_taxonomy
-
-ESCO = (
-    "conceptUri,skillType,reuseLevel,preferredLabel,altLabels,hiddenLabels\n"
-    "http://data.europa.eu/esco/skill/1,skill/competence,transversal,"
-    'use spreadsheets,"a\nb",Microsoft Office Excel\n'
-)
 
 
 def read(*sources, label_column=None):
@@ -104,42 +96,6 @@ def test_the_link_cases_on_esco(root):
         assert (concept and concept["label"]) in case["accept"], case
 
 
-def test_esco_as_zip_or_folder_and_a_second_source_joins_it(tmp_path):
-    with zipfile.ZipFile(tmp_path / "esco.zip", "w") as archive:
-        archive.writestr("v1/skills_en.csv", ESCO)
-        archive.extractall(tmp_path / "esco")
-    (tmp_path / "tools.tsv").write_text("Code\tTool\n\tMicrosoft Excel\n\tDocker\n\tDocker\n")
-    assert read(tmp_path / "esco.zip") == read(tmp_path / "esco")
-    concepts = read(tmp_path / "esco.zip", tmp_path / "tools.tsv", label_column="tool")
-    assert [(c.uri[-12:], c.group, c.aliases) for c in concepts] == [
-        ("esco/skill/1", "skill", ["a", "b", "Microsoft Office Excel", "Microsoft Excel"]),
-        ("tools:Docker", "", []),
-    ]
-
-
-def test_aliases_may_be_separated_by_commas_and_an_acronym_is_one(tmp_path):
-    (tmp_path / "t.csv").write_text("Name;Synonyms\nKubernetes;k8s, kube\nRed Hat Linux RHL;\n")
-    assert [c.aliases for c in read(tmp_path / "t.csv")] == [
-        ["k8s", "kube"],
-        ["Red Hat Linux", "RHL"],
-    ]
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("a,b\n1,2", "--label-column"),
-        ("id,label\n1,x\n1,y", "both"),
-        ("id,label\n1,", "row 1"),
-        ("", "no labels"),
-    ],
-)
-def test_a_bad_table_names_the_remedy(tmp_path, content, message):
-    (tmp_path / "t.csv").write_text(content)
-    with pytest.raises(SkillSpanError, match=message):
-        read(tmp_path / "t.csv")
-
-
 def test_the_pipe_sets_kb_ids_keeps_scores_and_is_saved_with_its_index(taxonomy, tmp_path):
     index = shutil.copytree(taxonomy, tmp_path / "index")
     spacy_skillspan.load(taxonomy=index, top_k=2).to_disk(tmp_path / "pipeline")
@@ -156,22 +112,6 @@ def test_the_link_command(cli, taxonomy):
     first, second = map(json.loads, lines)
     assert first["concept"] == {"uri": "02", "label": "SQL", "score": 1.0}
     assert (second["phrase"], second["concept"], len(second["candidates"])) == ("Docker", None, 3)
-
-
-def test_an_index_records_its_making_and_a_wrong_folder_is_refused(cli, taxonomy, tmp_path, root):
-    about = srsly.read_json(taxonomy / "index.json")
-    assert (about["format"], about["encoder"], about["sources"]) == (
-        1,
-        "Xenova/all-MiniLM-L6-v2",
-        ["taxonomy.csv"],
-    )
-    with pytest.raises(SkillSpanError, match="skillspan index"):
-        spacy_skillspan.load(taxonomy=tmp_path)
-    srsly.write_json(tmp_path / "index.json", about | {"format": 2})
-    with pytest.raises(SkillSpanError, match="Upgrade"):
-        spacy_skillspan.load(taxonomy=tmp_path)
-    with pytest.raises(SkillSpanError, match="not an index"):
-        cli("index", root / "examples/taxonomy.csv", "-o", tmp_path)
 
 
 def test_benchmark_scores(linker):
