@@ -9,6 +9,7 @@ from thinc.api import Model
 
 from ..evaluation.docs import score_examples
 from ..tagging.crf import THRESHOLD
+from .context import SpanContext
 from .items import SpanItems
 from .linker import SpanLinker
 from .onnx_tagger import OnnxTagger
@@ -91,3 +92,9 @@ def make_items(nlp: Language, name: str, overrides: str | None) -> SpanItems:
     overrides: a table of your own additions and corrections, as in docs/items.md.
     """
     return SpanItems(name, overrides=overrides)
+
+
+@Language.factory("skillspan_context", requires=["doc.spans"])
+def make_context(nlp: Language, name: str) -> SpanContext:
+    """Gives each span its section, need and years, and warns of a text that is not in English."""
+    return SpanContext(name)

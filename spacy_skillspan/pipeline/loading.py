@@ -83,6 +83,8 @@ def load(
         _put(nlp, "skillspan_linker", config)
     if overrides is not None or not _names_of(nlp, "skillspan_items"):
         _put(nlp, "skillspan_items", {"overrides": overrides and str(overrides)})
+    if not _names_of(nlp, "skillspan_context"):
+        _put(nlp, "skillspan_context", {})
     for _, pipe in nlp.pipeline:  # so that a wrong file fails now, and not on the first posting
         if isinstance(pipe, SpanItems | SpanLinker):
             pipe.initialize(list, nlp=nlp)
