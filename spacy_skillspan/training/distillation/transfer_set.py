@@ -18,8 +18,8 @@ Run = list[Words]
 _WORDS_IN_A_RUN = (55, 115)
 _SINGLE_SHARE = 0.2
 _LONGEST_SENTENCE = 110
-# Shares of the set. Adverts fill theirs as far as they go, and postings take the rest.
-_ADVERT_SHARE, _VARIED_SHARE, _SYNTHETIC_SHARE = 0.36, 0.22, 0.1
+# Shares of the set. Adverts and tasks fill theirs as far as they go, and postings take the rest.
+_ADVERT_SHARE, _TASK_SHARE, _VARIED_SHARE, _SYNTHETIC_SHARE = 0.45, 0.2, 0.17, 0.07
 _CANDIDATES_PER_CHOICE, _UNRANKED_SHARE = 6, 0.15
 _SHORTEST_QUOTE = 25
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -57,8 +57,14 @@ def build_transfer_set(
     held_out: HeldOut,
     words: int,
     seed: int,
+    tasks: Sequence[str] = (),
 ) -> list[Run]:
-    """About `words` words, shuffled, so that any first part of the set is a fair sample."""
+    """About `words` words, shuffled, so that any first part of the set is a fair sample.
+
+    adverts: private-sector text, which is most like what users bring.
+    postings: public-sector text, of which only the parts richest in skills are taken.
+    tasks: the duties of an occupation, one per line.
+    """
     rng = random.Random(seed)
     augmenter, synthesizer = Augmenter(gold), Synthesizer(gold, names, rng)
     skill_rates = _skill_rates(gold)
@@ -79,6 +85,7 @@ def build_transfer_set(
 
     advert_runs = sorted(_runs(chain(*new_sentences(adverts)), rng), key=richness, reverse=True)
     chosen = _take(advert_runs, words * _ADVERT_SHARE)
+    chosen += _take(_runs(chain(*new_sentences(tasks)), rng), words * _TASK_SHARE)
     chosen += _take(_runs(varied(), rng), words * _VARIED_SHARE)
     chosen += _take(synthetic(), words * _SYNTHETIC_SHARE)
     rest = words - sum(map(_length, chosen))
