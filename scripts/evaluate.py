@@ -9,8 +9,10 @@ from wasabi import msg
 
 import spacy_skillspan
 from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.corpus.green import read_adverts
 from spacy_skillspan.corpus.postings import read_corpus
-from spacy_skillspan.evaluation.pipelines import predict, score_by_source, score_cases
+from spacy_skillspan.evaluation.out_of_domain import score_by_overlap, score_case_records
+from spacy_skillspan.evaluation.pipelines import _as_record, predict, score_by_source, score_cases
 from spacy_skillspan.release.card import SCORE_HEADER, score_rows
 
 
@@ -22,6 +24,8 @@ def main(
     cases: Path | None = None,
     gpu_id: int = -1,
     threads: int = 0,
+    scraped: Annotated[Path | None, Option(help="Cases to score through `extract`.")] = None,
+    adverts: Annotated[Path | None, Option(help="Green's adverts, to score by overlap.")] = None,
 ) -> None:
     if gpu_id >= 0:
         from spacy import require_gpu
@@ -38,8 +42,19 @@ def main(
     msg.divider(f"Encoder: {metrics['encoder']}")
     msg.table(score_rows(metrics), header=SCORE_HEADER, divider=True)
     if cases:
-        result = metrics["cases"] = score_cases(nlp, srsly.read_jsonl(cases))
-        msg.text(f"Cases: {result['met']} of {result['total']}. Missed: {result['missed']}")
+        metrics["cases"] = score_cases(nlp, srsly.read_jsonl(cases))
+    if scraped:
+        rows = list(srsly.read_jsonl(scraped))
+        records = spacy_skillspan.extract((row["text"] for row in rows), model)
+        metrics["scraped"] = score_case_records(rows, records)
+    for name in ("cases", "scraped"):
+        if result := metrics.get(name):
+            msg.text(f"{name}: {result['met']} of {result['total']}. Missed: {result['missed']}")
+    if adverts:
+        texts, skills = zip(*read_adverts(adverts), strict=True)
+        pairs = zip(map(_as_record, nlp.pipe(texts)), skills, strict=True)
+        overlap = metrics["adverts"] = score_by_overlap(pairs)
+        msg.text(f"Adverts, by overlap: precision {overlap['p']:.1%}, recall {overlap['r']:.1%}")
     output.parent.mkdir(parents=True, exist_ok=True)
     srsly.write_json(output, metrics)
 

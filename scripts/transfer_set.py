@@ -11,6 +11,7 @@ from typer import Option
 from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.corpus.green import read_adverts
 from spacy_skillspan.corpus.postings import read_sentences
 from spacy_skillspan.corpus.trades import text_digest
 from spacy_skillspan.errors import SkillSpanError
@@ -37,7 +38,7 @@ def main(
         path for name in ("cases", "real-files") for path in sorted((data / name).glob("*"))
     ]
     second_dev = {row["sha256"] for row in srsly.read_jsonl(labels) if row["split"] == "dev"}
-    adverts = [advert_text(row) for row in srsly.read_gzip_jsonl(data / "green/train.jsonl.gz")]
+    adverts = [text for text, _ in read_adverts(data / "green/train.jsonl.gz")]
     public: list[str] = []
     for path in files:
         texts = (row["text"] for row in srsly.read_gzip_jsonl(path))
@@ -64,11 +65,6 @@ def main(
     output.parent.mkdir(parents=True, exist_ok=True)
     srsly.write_jsonl(output, runs)
     msg.good(f"{len(runs):,} windows, {sum(len(s) for run in runs for s in run):,} words")
-
-
-def advert_text(row: dict) -> str:
-    # This release of the adverts has a quotation mark wherever the text had a comma.
-    return " ".join("," if token == '"' else token for token in row["tokens"])
 
 
 def onet_rows(path: Path) -> list[dict[str, str]]:

@@ -1,4 +1,4 @@
-"""The model-labelled lines from trades that SkillSpan lacks. `corpus/labels` describes the files."""
+"""The model-labelled lines from trades that SkillSpan lacks, as `corpus/labels` holds them."""
 
 import hashlib
 import re

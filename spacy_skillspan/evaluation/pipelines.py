@@ -10,6 +10,7 @@ from ..corpus.postings import as_raw_text
 from ..progress import progress
 from ..tagging.bio import GROUPS
 from .docs import gold_example, offsets
+from .out_of_domain import score_case_records
 from .scoring import COMBINED, SpanSets, labelled_groups, score
 
 ALL_SOURCES = "ALL"
@@ -43,19 +44,12 @@ def _labelled_scores(pairs: Sequence[tuple[SpanSets, SpanSets]]) -> dict[str, di
 
 
 def score_cases(nlp: Language, cases: Iterable[dict[str, Any]]) -> dict[str, Any]:
-    """Each `exact` phrase must be a span, each `touch` phrase overlap one, and else none be."""
-    outcomes = []
-    for case in cases:
-        text, doc = case["text"], nlp(case["text"])
-        spans = [span for group in GROUPS for span in doc.spans[group]]
-        outcomes += [(phrase, any(s.text == phrase for s in spans)) for phrase in case["exact"]]
-        for phrase in case["touch"]:
-            start = text.index(phrase)
-            is_touched = any(
-                s.start_char < start + len(phrase) and start < s.end_char for s in spans
-            )
-            outcomes.append((phrase, is_touched))
-        if not case["exact"] and not case["touch"]:
-            outcomes.append((text, not spans))
-    missed = [expectation for expectation, is_met in outcomes if not is_met]
-    return {"met": len(outcomes) - len(missed), "total": len(outcomes), "missed": missed}
+    """How many expectations of the cases the pipeline meets, with no repair of their text."""
+    cases = list(cases)
+    return score_case_records(cases, (_as_record(nlp(case["text"])) for case in cases))
+
+
+def _as_record(doc: Doc) -> dict[str, Any]:
+    spans = (span for group in GROUPS for span in doc.spans[group])
+    places = [{"text": s.text, "start": s.start_char, "end": s.end_char} for s in spans]
+    return {"text": doc.text, "spans": places}

@@ -27,8 +27,20 @@ CREDITS = {
         "url": "https://www.usajobs.gov",
         "license": "third-party copies; the publishers' terms were not re-checked",
     },
+    "private-postings": {
+        "name": "Private-sector postings (model-labelled)",
+        "author": "Kaggle's LinkedIn Job Postings, and the University of the Aegean's EMSCAD",
+        "url": "https://www.kaggle.com",
+        "license": "CC BY-SA 4.0 and CC0; third-party copies, whose terms were not re-checked",
+    },
+    "trades": {
+        "name": "Lines from other trades (model-labelled, and partly model-written)",
+        "author": "spacy-skillspan",
+        "url": "corpus/labels",
+        "license": "MIT for the labels and the written lines",
+    },
     "onet": {
-        "name": "O*NET Technology Skills (names for augmentation)",
+        "name": "O*NET's technology names and task statements (model-labelled)",
         "author": "US Department of Labor",
         "url": "https://www.onetcenter.org",
         "license": "CC BY 4.0",
@@ -98,6 +110,8 @@ def model_card(meta: dict[str, Any], metrics: dict[str, Any]) -> str:
     card.add(card.table(score_rows(metrics), SCORE_HEADER))
     if cases := metrics.get("cases"):
         card.add(f"It meets {cases['met']} of {cases['total']} model-labelled raw-text checks.")
+    if scraped := metrics.get("scraped"):
+        card.add(f"It meets {scraped['met']} of {scraped['total']} such checks on scraped text.")
     card.add(card.title(2, "Training data"))
     line = "{name}: {author}, {url} ({license})"
     card.add(card.list([line.format(**source) for source in meta["sources"]]))
