@@ -6,7 +6,7 @@ vars:
   name: jobbert # a file in configs/; the pipeline is en_skillspan_NAME
   encoder: config # another encoder's name or folder
   preset: base # or paper, for the paper's hyperparameters
-  tasks: multi # or single, for one encoder a group
+  tasks: multi # or single, for one encoder per group
   version: 0.1.0
   seed: 0
   gpu_id: -1
@@ -51,16 +51,18 @@ assets:
 
 workflows:
   all: [corpus, train, evaluate, package, install, example]
-  bundled: [corpus, teachers, transfer-set, label, student, bundle]
+  bundled: [corpus, trades, teachers, transfer-set, label, student, bundle]
   finetune: [corpus, train, own-corpus, own-train, own-package, own-compare]
 
 commands:
   - name: corpus
-    help: Get SkillSpan, check it, and convert it to one Doc a posting.
+    help: Get SkillSpan, check it, and convert it to one Doc per posting.
     script: [python scripts/corpus.py corpus]
     deps: [scripts/corpus.py, assets]
     outputs: [corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
 
+  # No command that trains has outputs. The script skips a run only if its settings, its data, its
+  # encoder and the library's code are unchanged, and spaCy could tell only the first two.
   - name: train
     help: Train the pipeline. After a kill, it goes on from its last checkpoint.
     script:
@@ -75,7 +77,6 @@ commands:
       - configs/${vars.name}.cfg
       - corpus/train.spacy
       - corpus/dev.spacy
-    outputs: ["training/${vars.name}/model"]
 
   - name: evaluate
     help: Score dev and test by source, on gold tokens and from raw text.
@@ -138,33 +139,48 @@ commands:
     deps: [scripts/export.py, "training/${vars.name}/model", corpus/dev.spacy]
     outputs: ["packages/en_skillspan_${vars.name}_onnx-${vars.version}-py3-none-any.whl"]
 
+  - name: trades
+    help: Convert the model-labelled lines from other trades, with text from SKILLSPAN_EXTRA_DATA.
+    script: [python scripts/trades_corpus.py corpus/labels corpus]
+    deps: [scripts/trades_corpus.py, corpus/labels]
+    outputs: [corpus/trades-train.spacy, corpus/trades-dev.spacy]
+
   - name: teachers
-    help: Train two seeds of en_skillspan_roberta, and export them for labelling.
+    help: Train two seeds of en_skillspan_roberta, and teach each the other trades.
     script:
       - >-
         python scripts/train.py configs/base.cfg configs/roberta.cfg --output training/roberta-0
         --train corpus/train.spacy --dev corpus/dev.spacy --seed 0 --gpu-id ${vars.gpu_id}
-      - python scripts/export.py training/roberta-0/model training/roberta-0/int8 --passes 1
+      - >-
+        python scripts/train.py configs/base.cfg configs/roberta.cfg configs/teacher.cfg
+        --train corpus/train.spacy --dev corpus/dev.spacy --seed 0 --gpu-id ${vars.gpu_id}
+        --set paths.extra=corpus/trades-train.spacy --set paths.start_from=training/roberta-0/model
+        --output training/teacher-0
       - >-
         python scripts/train.py configs/base.cfg configs/roberta.cfg --output training/roberta-1
         --train corpus/train.spacy --dev corpus/dev.spacy --seed 1 --gpu-id ${vars.gpu_id}
-      - python scripts/export.py training/roberta-1/model training/roberta-1/int8 --passes 1
-    deps: [configs/base.cfg, configs/roberta.cfg, corpus/train.spacy]
-    outputs: [training/roberta-0/int8, training/roberta-1/int8]
+      - >-
+        python scripts/train.py configs/base.cfg configs/roberta.cfg configs/teacher.cfg
+        --train corpus/train.spacy --dev corpus/dev.spacy --seed 1 --gpu-id ${vars.gpu_id}
+        --set paths.extra=corpus/trades-train.spacy --set paths.start_from=training/roberta-1/model
+        --output training/teacher-1
+    deps: [corpus/train.spacy, corpus/trades-train.spacy]
 
   - name: transfer-set
     help: Choose the unlabelled text for the teacher, from SKILLSPAN_EXTRA_DATA.
     script: [python scripts/transfer_set.py corpus training/transfer.jsonl]
-    deps: [scripts/transfer_set.py, corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy]
+    deps: [scripts/transfer_set.py, corpus/train.spacy, corpus/trades-train.spacy, corpus/dev.spacy, corpus/test.spacy]
     outputs: [training/transfer.jsonl]
 
   - name: label
     help: Label that text with the teachers. After a kill, it keeps the shards that are done.
     script:
+      - python scripts/export.py training/teacher-0/model training/teacher-0/int8
+      - python scripts/export.py training/teacher-1/model training/teacher-1/int8
       - >-
         python scripts/label.py training/transfer.jsonl training/taught
-        --teacher training/roberta-0/int8 --teacher training/roberta-1/int8
-    deps: [scripts/label.py, training/transfer.jsonl, training/roberta-0/int8, training/roberta-1/int8]
+        --teacher training/teacher-0/int8 --teacher training/teacher-1/int8
+    deps: [scripts/label.py, training/transfer.jsonl, training/teacher-0/model, training/teacher-1/model]
     outputs: [training/taught]
 
   - name: student
@@ -176,9 +192,8 @@ commands:
       - >-
         python scripts/train.py configs/base.cfg configs/sm.cfg --output training/sm
         --train corpus/train.spacy --dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
-        --set paths.start_from=training/distil/model
+        --set paths.start_from=training/distil/model --set paths.extra=corpus/trades-train.spacy
     deps: [configs/base.cfg, configs/distil.cfg, configs/sm.cfg, training/taught, corpus/train.spacy]
-    outputs: [training/sm/model]
 
   - name: bundle
     help: Export and score the student, and put it into the library as en_skillspan_sm.
@@ -186,10 +201,12 @@ commands:
       - python scripts/export.py training/sm/model training/sm/int8
       - >-
         python scripts/evaluate.py training/sm/int8 corpus/dev.spacy corpus/test.spacy
-        --cases tests/data/raw-text.jsonl --output metrics/sm.json
+        --cases tests/data/raw-text.jsonl --scraped tests/data/scraped-text.jsonl
+        --output metrics/sm.json
       - >-
         python scripts/bundle.py training/sm/int8 metrics/sm.json --version ${vars.version}
-        --credit skillspan --credit green --credit postings --credit onet
+        --credit skillspan --credit green --credit postings --credit private-postings
+        --credit onet --credit trades
     deps: [scripts/bundle.py, training/sm/model]
     outputs: [spacy_skillspan/models/en_skillspan_sm]
 

@@ -10,7 +10,7 @@ from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.errors import needs_extra
-from spacy_skillspan.training.run import ENCODER_SETTING, merge_configs, train
+from spacy_skillspan.training.run import ENCODER_SETTING, _is_trained, merge_configs, train
 from spacy_skillspan.training.tasks import Tasks
 
 with needs_extra("train"):
@@ -42,7 +42,10 @@ def main(
         msg.divider("THE DEFAULT ENCODER IS NOT AVAILABLE")
         msg.warn(f"{configured} cannot be downloaded. TRAINING WITH {chosen} INSTEAD.")
     set_dot_to_object(config, ENCODER_SETTING, chosen)
-    msg.good(f"Trained {train(config, output, tasks=tasks, gpu_id=gpu_id)} from {chosen}")
+    if _is_trained(config, output, tasks):
+        msg.info(f"Kept {output / 'model'}: its settings, its data and the code are unchanged.")
+    else:
+        msg.good(f"Trained {train(config, output, tasks=tasks, gpu_id=gpu_id)} from {chosen}")
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:

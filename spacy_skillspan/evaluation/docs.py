@@ -1,11 +1,12 @@
 """Comparing predicted Docs with labelled ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..corpus.gold import KEYS_KEY, group_spans
 from ..corpus.postings import unlabelled_groups
 from ..tagging.bio import GROUPS, LABELS, Range
 from .scoring import COMBINED, score
@@ -22,10 +23,16 @@ def gold_example(reference: Doc) -> Example:
     return Example(predicted, reference)
 
 
-def offsets(doc: Doc) -> dict[str, set[Range]]:
-    """Character ranges, for each group that was labelled."""
+def offsets(doc: Doc, keys: Mapping[str, str] | None = None) -> dict[str, set[Range]]:
+    """Character ranges, for each group that was labelled. `keys` are the taggers' `spans_key`s."""
     groups = [group for group in GROUPS if group not in unlabelled_groups(doc)]
-    return {g: {(s.start_char, s.end_char) for s in doc.spans.get(g, [])} for g in groups}
+    spans = {group: group_spans(doc, group, (keys or {}).get(group, group)) for group in groups}
+    return {group: {(s.start_char, s.end_char) for s in spans[group]} for group in groups}
+
+
+def _compared(example: Example) -> tuple[dict[str, set[Range]], dict[str, set[Range]]]:
+    keys = example.predicted.user_data.get(KEYS_KEY)
+    return offsets(example.predicted, keys), offsets(example.reference, keys)
 
 
 def span_rows(docs: Iterable[Doc]) -> Iterator[tuple[int, str, int, int]]:
@@ -40,7 +47,7 @@ def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
 
     The combined score goes under `spans_sc`, the only key that `spacy evaluate` prints unasked.
     """
-    scores = score((offsets(eg.predicted), offsets(eg.reference)) for eg in examples)
+    scores = score(map(_compared, examples))
     keys = {COMBINED: "sc", **{group: group for group in GROUPS}}
     return {
         **{f"spans_{keys[name]}_{m}": scores[name][m] for name in scores for m in "prf"},

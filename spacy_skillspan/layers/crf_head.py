@@ -33,6 +33,26 @@ def build_tagger(upstream: str) -> Model[list[Doc], list[Any]]:
     )
 
 
+def _build_on(tok2vec: Model[list[Doc], list[Any]]) -> Model[list[Doc], list[Any]]:
+    output: Model = Linear(nO=TAG_COUNT)
+    dropout: Model = Dropout()
+    head: Model = with_array(chain(dropout, output))
+    return Model(
+        "crf-tagger",
+        _forward,
+        init=_initialize_from_docs,
+        layers=[chain(tok2vec, head)],
+        params={"crf": None},
+        refs={"tok2vec": tok2vec, "output": output},
+        attrs={"crf_loss": crf_loss},
+    )
+
+
+def _initialize_from_docs(model: Model, X: Any = None, Y: Any = None) -> None:
+    model.layers[0].initialize(X=X)
+    model.set_param("crf", model.ops.alloc2f(*WEIGHTS_SHAPE))
+
+
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
     width = model.get_ref("listener").maybe_get_dim("nO")
     if width is None:
@@ -45,7 +65,8 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
     if not any(len(doc) for doc in docs):
         return [model.ops.alloc2f(0, TAG_COUNT) for _ in docs], lambda _: docs
     # Left alone, the listener would supply zeros and the tagger would find nothing.
-    if not is_train and any(len(doc) and doc._.trf_data is None for doc in docs):
+    listens = not is_train and any(isinstance(node, TransformerListener) for node in model.walk())
+    if listens and any(len(doc) and doc._.trf_data is None for doc in docs):
         raise SkillSpanError("The taggers got no encoder output. Enable the `transformer` pipe.")
     emissions, backprop = model.layers[0](docs, is_train)
     return [scores.reshape(-1, TAG_COUNT) for scores in emissions], backprop
@@ -57,7 +78,7 @@ def crf_loss(
     readings: Sequence[Reading],
     weights: Floats,
 ) -> tuple[float, list[Floats], Floats]:
-    """The negative log-likelihood a word, and its gradients for `emissions` and `weights`.
+    """The negative log-likelihood per word, and its gradients for `emissions` and `weights`.
 
     emissions: a `(words, 3)` array for each reading. Each sentence is a chain of its own.
     """

@@ -1,6 +1,7 @@
 """A spacy-transformers model that reads a Doc in windows cut by wordpieces."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,9 +25,12 @@ from ..pipeline.segmenter import read_doc
 from ..tagging.windows import NO_WORD, Window, Windower
 from ..text.reading import Reading
 from .pretrained import tokenizer_settings
+from .surgery import CASE_WEIGHTS, add_case_embedding, keep_layers
 
 _PIECES_PER_PREDICTION = 1024
 _MAX_GRADIENT_NORM = 1.0
+# The share of training windows whose case is hidden, since some scrapers lower-case everything.
+_CASE_DROPOUT = 0.08
 
 
 def has_native_bf16() -> bool:
@@ -46,10 +50,13 @@ class EncoderShim(HFShim):
         single_sentences: bool,
         frozen_layers: int,
         layer_decay: float,
+        case_embedding: bool = False,
+        layers: list[int] | None = None,
     ) -> None:
         super().__init__(HFObjects(None, None, None), grad_scaler_config={})
         self.window, self.passes, self.single_sentences = window, passes, single_sentences
         self.frozen_layers, self.layer_decay = frozen_layers, layer_decay
+        self.case_embedding, self.layers = case_embedding, layers
 
     @property
     def transformer(self) -> Any:
@@ -65,6 +72,10 @@ class EncoderShim(HFShim):
         )
         self._model = self.transformer.float()
         self.transformer.config.dtype = torch.float32
+        if self.layers is not None:
+            keep_layers(self.transformer, self.layers)
+        if self.case_embedding:
+            add_case_embedding(self.transformer)
         self._prepare()
 
     def from_bytes(self, bytes_data: bytes) -> "EncoderShim":
@@ -85,7 +96,8 @@ class EncoderShim(HFShim):
             single_sentences=self.single_sentences,
         )
         for name, parameter in self.transformer.named_parameters():
-            parameter.requires_grad = self._layer(name) >= self.frozen_layers
+            is_new = self.case_embedding and name == CASE_WEIGHTS
+            parameter.requires_grad = is_new or self._layer(name) >= self.frozen_layers
         self._own_attention = self.transformer.config._attn_implementation
 
     @property
@@ -103,13 +115,27 @@ class EncoderShim(HFShim):
         if self.transformer.config._attn_implementation != implementation:
             self.transformer.set_attn_implementation(implementation)
 
+    def _row(self, window: Window) -> np.ndarray:
+        """`(pieces,)` ids, or with a case embedding `(pieces, 2)` ids and cases."""
+        if not self.case_embedding or window.cases is None:
+            return window.ids
+        return np.stack([window.ids, window.cases], axis=1)
+
     def _pad(self, rows: list[np.ndarray]) -> dict[str, torch.Tensor]:
         ids = torch.full((len(rows), max(map(len, rows))), self._hfmodel.tokenizer.pad_token_id)
-        mask = torch.zeros_like(ids)
-        for index, row in enumerate(rows):
-            ids[index, : len(row)] = torch.from_numpy(row)
+        mask, cases = torch.zeros_like(ids), torch.zeros_like(ids)
+        for index, row in enumerate(map(torch.from_numpy, rows)):
+            if row.dim() == 2:
+                cases[index, : len(row)] = row[:, 1]
+                row = row[:, 0]
+            ids[index, : len(row)] = row
             mask[index, : len(row)] = 1
-        return {"input_ids": ids.to(self.device), "attention_mask": mask.to(self.device)}
+        inputs = {"input_ids": ids, "attention_mask": mask}
+        if self.case_embedding:
+            if self.transformer.training:
+                cases[torch.rand(len(rows)) < _CASE_DROPOUT] = 0
+            inputs["token_type_ids"] = cases
+        return {name: tensor.to(self.device) for name, tensor in inputs.items()}
 
     def train_on(self, rows: list[np.ndarray]) -> torch.Tensor:
         """`(windows, longest window, width)` hidden states that can be backpropagated."""
@@ -153,12 +179,18 @@ class EncoderShim(HFShim):
 def build_encoder(
     name: str, shim: EncoderShim, transformer_config: dict[str, Any]
 ) -> Model[list[Doc], FullTransformerBatch]:
-    def initialize(model: Model, X: Any = None, Y: Any = None) -> None:
-        if shim.transformer is None:
-            shim.load_pretrained(name, transformer_config)
-        model.set_dim("nO", shim.transformer.config.hidden_size)
-
+    initialize = partial(_initialize, name, transformer_config)  # a closure would not pickle
     return Model("windowed-transformer", _forward, init=initialize, shims=[shim], dims={"nO": None})
+
+
+def _initialize(
+    name: str, transformer_config: dict[str, Any], model: Model, X: Any = None, Y: Any = None
+) -> None:
+    (shim,) = model.shims
+    assert isinstance(shim, EncoderShim)
+    if shim.transformer is None:
+        shim.load_pretrained(name, transformer_config)
+    model.set_dim("nO", shim.transformer.config.hidden_size)
 
 
 def _forward(
@@ -172,7 +204,7 @@ def _forward(
         if len(doc) and not doc_windows:
             # Listeners need a tensor for every Doc that has tokens, even if none is read.
             doc_windows.append(Window(np.zeros(1, dtype=np.int64), np.array([NO_WORD])))
-    rows = [window.ids for doc_windows in windows for window in doc_windows]
+    rows = [shim._row(window) for doc_windows in windows for window in doc_windows]
     hidden = shim.train_on(rows) if is_train else shim.encode(rows)
     array, start = torch2xp(hidden), 0
     # Listeners read only the per-Doc data, so the batch's own alignment stays empty.

@@ -5,6 +5,7 @@ from typing import Any
 from transformers import AutoConfig, AutoTokenizer
 
 from ..errors import SkillSpanError
+from ..hub import is_definite_no
 
 DEFAULT_ENCODER = "jjzha/jobbert-base-cased"
 FALLBACK_ENCODER = "google-bert/bert-base-cased"
@@ -36,12 +37,12 @@ def tokenizer_json(name: str) -> str:
 
 
 def choose_encoder(configured: str, requested: str | None) -> str:
-    """Only the default encoder has a stand-in. One that the user asked for must load."""
+    """Only the default encoder has a stand-in, and only when it definitely cannot be had."""
     name = requested or configured
     try:
         require_encoder(name)
-    except SkillSpanError:
-        if requested or name != DEFAULT_ENCODER:
+    except SkillSpanError as error:
+        if requested or name != DEFAULT_ENCODER or not is_definite_no(error):
             raise
         require_encoder(FALLBACK_ENCODER)
         return FALLBACK_ENCODER

@@ -1,8 +1,12 @@
-"""What our pipes that learn nothing have in common."""
+"""What our pipes have in common."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from spacy.pipeline import Pipe
+
+from ..tagging.crf import _check_threshold
 
 
 class SpanPipe(Pipe):
@@ -13,3 +17,29 @@ class SpanPipe(Pipe):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+
+
+class _SavedThreshold:
+    """Keeps `threshold` in `cfg`, so that one set on a loaded pipe is saved with it."""
+
+    cfg: dict[str, Any]
+
+    @property
+    def threshold(self) -> float | None:
+        return self.cfg["threshold"]
+
+    @threshold.setter
+    def threshold(self, value: float | None) -> None:
+        _check_threshold(value)
+        self.cfg["threshold"] = value
+
+    def _configure(self, threshold: float | None) -> None:
+        self.threshold = self.cfg["configured_threshold"] = threshold
+
+    @contextmanager
+    def _loading_cfg(self) -> Iterator[None]:
+        """A threshold that the config has changed since the pipe was saved beats the saved one."""
+        configured = self.cfg["configured_threshold"]
+        yield
+        if self.cfg["configured_threshold"] != configured:
+            self._configure(configured)

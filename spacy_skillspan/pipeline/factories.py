@@ -29,16 +29,19 @@ _SCORE_WEIGHTS: dict[str, float | None] = {
 
 @registry.tokenizers("spacy_skillspan.PostingTokenizer.v1")
 def make_tokenizer() -> Callable[[Language], PostingTokenizer]:
+    """A tokenizer that keeps `C#` whole, and splits lists and words that a scraper has glued."""
     return lambda nlp: PostingTokenizer(nlp.vocab)
 
 
 @registry.scorers("spacy_skillspan.scorer.v1")
 def make_scorer() -> Callable:
+    """Strict span scores by character offsets, for each group and for both as `spans_sc_*`."""
     return score_examples
 
 
 @Language.factory("skillspan_segmenter", assigns=["token.is_sent_start"])
 def make_segmenter(nlp: Language, name: str) -> Callable[[Doc], Doc]:
+    """Starts a sentence at each line, bullet and full stop. It keeps any starts already set."""
     return segment
 
 
@@ -47,6 +50,7 @@ def make_segmenter(nlp: Language, name: str) -> Callable[[Doc], Doc]:
     assigns=["doc.spans"],
     default_config={
         "group": "skill",
+        "spans_key": None,
         "threshold": THRESHOLD,
         "model": {"@architectures": "spacy_skillspan.CrfTagger.v1"},
         "scorer": _SCORER,
@@ -60,18 +64,34 @@ def make_tagger(
     group: str,
     threshold: float | None,
     scorer: Callable | None,
+    spans_key: str | None = None,
 ) -> CrfTagger:
-    return CrfTagger(nlp.vocab, model, name, group=group, threshold=threshold, scorer=scorer)
+    """A trainable CRF tagger for one span group.
+
+    group: "skill" or "knowledge".
+    spans_key: the key in `doc.spans` that it learns from and writes to. Default: the group's name.
+    threshold: the lowest probability of a span. None takes the single best path.
+    """
+    return CrfTagger(
+        nlp.vocab, model, name, group=group, threshold=threshold, scorer=scorer, spans_key=spans_key
+    )
 
 
 @Language.factory(
     "skillspan",
     assigns=["doc.spans"],
-    default_config={"threads": 0, "scorer": _SCORER},
+    default_config={"threads": 0, "threshold": None, "scorer": _SCORER},
     default_score_weights=_SCORE_WEIGHTS,
 )
-def make_onnx_tagger(nlp: Language, name: str, threads: int, scorer: Callable | None) -> OnnxTagger:
-    return OnnxTagger(name, threads=threads, scorer=scorer)
+def make_onnx_tagger(
+    nlp: Language, name: str, threads: int, scorer: Callable | None, threshold: float | None = None
+) -> OnnxTagger:
+    """Fills both span groups with the bundled model, or with the one that it was saved with.
+
+    threads: the CPU threads for the encoder; 0 is one per available core.
+    threshold: the lowest probability of a span. None keeps the model's own.
+    """
+    return OnnxTagger(name, threads=threads, scorer=scorer, threshold=threshold)
 
 
 @Language.factory(

@@ -1,25 +1,32 @@
 """Writing span groups."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
 from .._moved import moved_names
+from ..corpus.gold import KEYS_KEY, is_of_other_group
 from ..tagging.bio import GROUPS, LABELS
 from ..tagging.crf import Crf, Floats, ScoredSpan
+from ..tagging.edges import tidy
 from ..text.reading import Reading
-
-_SEPARATORS = frozenset(",;:/-&")  # a span neither starts nor ends on one
 
 
 def find_spans(reading: Reading, emissions: Floats, crf: Crf) -> list[ScoredSpan]:
     """Token ranges and probabilities, from a `(words, 3)` array of emission scores."""
-    spans = []
-    for start, end, probability in crf.decode(emissions, reading.lengths):
-        if any(character.isalnum() for word in reading.words[start:end] for character in word):
-            kept = [row for row in range(start, end) if reading.words[row] not in _SEPARATORS]
-            spans.append((reading.tokens[kept[0]], reading.tokens[kept[-1]] + 1, probability))
+    decoded = crf.decode(emissions, reading.lengths)
+    edges = list(accumulate(reading.lengths, initial=0))
+    spans, taken = [], 0
+    for place, (start, end, probability) in enumerate(decoded):
+        sentence = bisect_right(edges, start)
+        following = decoded[place + 1][0] if place + 1 < len(decoded) else edges[-1]
+        room = (max(taken, edges[sentence - 1]), min(following, edges[sentence]))
+        if kept := tidy(reading.words, (start, end), room):
+            spans.append((reading.tokens[kept[0]], reading.tokens[kept[1] - 1] + 1, probability))
+            taken = kept[1]
     return spans
 
 
@@ -42,6 +49,18 @@ def set_group(doc: Doc, group: str, spans: Sequence[ScoredSpan]) -> None:
     for other in GROUPS:
         if other not in doc.spans:
             set_group(doc, other, [])
+
+
+def _set_under_key(doc: Doc, group: str, key: str, spans: Sequence[ScoredSpan]) -> None:
+    """Write one group under another key, beside what the other group's tagger wrote there."""
+    scored = [(Span(doc, start, end, LABELS[group]), score) for start, end, score in spans]
+    if key in doc.spans:
+        before = zip(doc.spans[key], doc.spans[key].attrs.get("scores", ()), strict=False)
+        scored += [(span, score) for span, score in before if is_of_other_group(span, group)]
+    scored.sort(key=lambda pair: pair[0].start)
+    scores = [score for _, score in scored]
+    doc.spans[key] = OwningGroup(doc, key, [span for span, _ in scored], {"scores": scores})
+    doc.user_data.setdefault(KEYS_KEY, {})[group] = key
 
 
 __getattr__ = moved_names(__name__)

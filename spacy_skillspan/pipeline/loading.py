@@ -64,6 +64,12 @@ def load(
         for name, factory in factory_of.items()
         if factory == "skillspan"
     }
+    # The later components, and every output, read the groups under their own names.
+    settings |= {
+        f"components.{name}.spans_key": None
+        for name in factory_of
+        if saved["components"][name].get("spans_key") and factory_of[name] == "skillspan_tagger"
+    }
     if "transformer" in factory_of.values():
         with needs_extra("train"):
             import_module("spacy_transformers")

@@ -21,13 +21,14 @@ from ..pipeline.tagger import CrfTagger
 from ..tagging.bio import GROUPS
 from ..tagging.onnx_model import GRAPH, SETTINGS, TOKENIZER, settings_file
 from ..tagging.onnx_session import Session
+from ..tagging.windows import _CASES
 from ..training.tasks import ENCODER_PIPES
 
 _META_KEPT = ("name", "version", "description", "encoder", "sources", "license", "author")
 
 
 class _Emissions(torch.nn.Module):
-    """`(1, pieces)` ids to `(1, pieces, 3 a group)` scores, from one encoder or one a group.
+    """From `(1, pieces)` ids to `(1, pieces, 6)` scores, with one encoder or one per group.
 
     The heads are linear, so scoring pieces and then averaging equals the reverse order.
     """
@@ -43,8 +44,11 @@ class _Emissions(torch.nn.Module):
         self.head = torch.nn.Linear(weight.shape[1], weight.shape[0])
         self.head.load_state_dict({"weight": weight, "bias": torch.cat(biases)})
 
-    def forward(self, input_ids: torch.Tensor) -> torch.Tensor:
-        states = [transformer(input_ids).last_hidden_state for transformer in self.transformers]
+    def forward(
+        self, input_ids: torch.Tensor, case_ids: torch.Tensor | None = None
+    ) -> torch.Tensor:
+        cases = {} if case_ids is None else {"token_type_ids": case_ids}
+        states = [encoder(input_ids, **cases).last_hidden_state for encoder in self.transformers]
         scores: torch.Tensor = self.head(torch.cat(states, dim=-1))
         return scores
 
@@ -56,10 +60,14 @@ def export(trained: Language, *, int8: bool = True, passes: int | None = None) -
         raise SkillSpanError(
             "Export needs a trained pipeline with a `transformer` and a tagger for each group."
         )
-    shims: list[EncoderShim] = [
-        trained.get_pipe(name).model.shims[0]  # type: ignore[attr-defined]
-        for name in encoders
-    ]
+    models = [trained.get_pipe(name).model for name in encoders]  # type: ignore[attr-defined]
+    shims = [shim for model in models for shim in model.shims if isinstance(shim, EncoderShim)]
+    listen = all("listener" in tagger.model.ref_names for tagger in taggers.values())
+    if len(shims) < len(models) or not listen:
+        raise SkillSpanError(
+            "Only spacy_skillspan.WindowedTransformer.v1 with spacy_skillspan.CrfTagger.v1 can be "
+            "exported. Train with those, as configs/base.cfg does, or use this pipeline as it is."
+        )
     first = shims[0]  # single-task encoders come from one config, so they read alike
     module = _Emissions([shim.transformer for shim in shims], [taggers[g] for g in GROUPS])
     crfs = {group: tagger.crf for group, tagger in taggers.items()}
@@ -70,7 +78,7 @@ def export(trained: Language, *, int8: bool = True, passes: int | None = None) -
     assert isinstance(tagger, OnnxTagger)
     tagger.load_files(
         {
-            GRAPH: _graph(module.cpu().eval(), first.window + 2, int8),
+            GRAPH: _graph(module.cpu().eval(), first, int8),
             TOKENIZER: first.tokenizer_json.encode(),
             SETTINGS: settings_file(first.windower, passes or first.passes, crfs),
         }
@@ -80,15 +88,15 @@ def export(trained: Language, *, int8: bool = True, passes: int | None = None) -
     return exported
 
 
-def _graph(module: _Emissions, longest: int, int8: bool) -> bytes:
+def _graph(module: _Emissions, shim: EncoderShim, int8: bool) -> bytes:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracer warns of every shape test in transformers
         path = Path(folder) / GRAPH
         for transformer in module.transformers:
             transformer.set_attn_implementation("eager")
         try:
-            _trace(module, path)
-            _check_parity(module, path, longest)
+            _trace(module, path, _inputs(8, shim.case_embedding))
+            _check_parity(module, path, _inputs(shim.window + 2, shim.case_embedding))
         except Exception as error:  # torch and ONNX Runtime have no common error for this
             architecture = module.transformers[0].config.model_type
             raise SkillSpanError(
@@ -100,32 +108,37 @@ def _graph(module: _Emissions, longest: int, int8: bool) -> bytes:
         return path.read_bytes()
 
 
-def _trace(module: _Emissions, path: Path) -> None:
+def _inputs(length: int, has_cases: bool) -> dict[str, torch.Tensor]:
+    places = torch.arange(length)[None]
+    cases = {"case_ids": places % len(_CASES)} if has_cases else {}
+    return {"input_ids": 5 + places % 20, **cases}
+
+
+def _trace(module: _Emissions, path: Path, inputs: dict[str, torch.Tensor]) -> None:
     torch.onnx.export(
         module,
-        (torch.full((1, 8), 5),),
+        tuple(inputs.values()),
         path,
-        input_names=["input_ids"],
+        input_names=list(inputs),
         output_names=["emissions"],
-        dynamic_axes={"input_ids": {1: "pieces"}, "emissions": {1: "pieces"}},
+        dynamic_axes={name: {1: "pieces"} for name in (*inputs, "emissions")},
         opset_version=17,
         dynamo=False,
     )
 
 
 @torch.no_grad()
-def _check_parity(module: _Emissions, path: Path, longest: int) -> None:
+def _check_parity(module: _Emissions, path: Path, inputs: dict[str, torch.Tensor]) -> None:
     """Tracing silently fixes any branch that depends on the length."""
-    ids = 5 + torch.arange(longest)[None] % 20
-    scores = Session(path.read_bytes()).run(input_ids=ids.numpy())
-    np.testing.assert_allclose(scores, module(ids).numpy(), atol=0.01)
+    scores = Session(path.read_bytes()).run(**{name: ids.numpy() for name, ids in inputs.items()})
+    np.testing.assert_allclose(scores, module(**inputs).numpy(), atol=0.01)
 
 
 def _quantize(path: Path) -> None:
     graph = onnx.load(path)
     logging.disable(logging.WARNING)
     try:
-        # Without VNNI, full-range weights overflow and one scale a tensor costs 1.2 F1.
+        # Without VNNI, full-range weights overflow and one scale per tensor costs 1.2 F1.
         quantize_dynamic(
             graph,
             path,

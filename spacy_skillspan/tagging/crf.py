@@ -27,19 +27,21 @@ CONSTRAINTS = np.zeros(WEIGHTS_SHAPE, dtype=np.float32)
 CONSTRAINTS[[OUTSIDE, START], INSIDE] = -1e4
 
 
+def _check_threshold(threshold: float | None) -> None:
+    if threshold is not None and not 0 < threshold <= 1:
+        raise SkillSpanError(f"The threshold is {threshold}. Give a probability above 0, or null.")
+
+
 @dataclass(frozen=True)
 class Crf:
-    """With a `threshold`, every span at least that probable is found, and the more probable of
-    two that overlap. That suits F1 better than the one best path, which None gives."""
+    """With a `threshold`, it finds every span that is at least that probable, and keeps the more
+    probable of two that overlap. With None it takes the single best path, which scores lower."""
 
     weights: Floats
     threshold: float | None = THRESHOLD
 
     def __post_init__(self) -> None:
-        if self.threshold is not None and not 0 < self.threshold <= 1:
-            raise SkillSpanError(
-                f"The threshold is {self.threshold}. Give a probability above 0, or null."
-            )
+        _check_threshold(self.threshold)
 
     def decode(self, emissions: Floats, lengths: Sequence[int]) -> list[ScoredSpan]:
         """Spans in order, each with the probability that exactly that span is tagged.

@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -18,12 +19,14 @@ _ATTACHED_TO_PREVIOUS = frozenset(".,;:!?)]%/")
 _ATTACHED_TO_NEXT = frozenset("([/$£€")
 # Without it, the encoder could not tell where one line of a list ends and the next begins.
 _SEPARATOR = ";"
+_CASES = _LOWER, _CAPITALISED, _UPPER, _MIXED = range(4)
 
 
 @dataclass
 class Window:
     ids: Ints  # wordpiece ids, between the encoder's two special tokens
     words: Ints  # the word that each piece belongs to, or NO_WORD
+    cases: Ints | None = None  # how that word is capitalised, for an encoder that is told
 
 
 @dataclass
@@ -46,12 +49,17 @@ class Windower:
         self, tokenizer_json: str, *, size: int, passes: int = 1, single_sentences: bool = False
     ) -> None:
         self.size, self.passes, self.single_sentences = size, passes, single_sentences
+        self._json = tokenizer_json
         self._tokenizer = Tokenizer.from_str(tokenizer_json)
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._tokenizer.encode_special_tokens = True  # a literal "[SEP]" is text
         self._first_id, self._last_id = self._tokenizer.encode("").ids
         self._encode = lru_cache(_CACHED_WORDS)(self._encode_word)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        settings = {name: getattr(self, name) for name in ("size", "passes", "single_sentences")}
+        return partial(Windower, **settings), (self._json,)
 
     def _encode_word(self, word: str) -> list[int]:
         if SOFT_HYPHEN in word:
@@ -90,13 +98,13 @@ class Windower:
             for done in range(passes)
             for piece_range in self._cut(pieces, self.size * (passes - done) // passes)
         }
-        return [
-            Window(
-                np.array([self._first_id, *pieces.ids[start:end], self._last_id]),
-                np.array([NO_WORD, *pieces.words[start:end], NO_WORD]),
-            )
-            for start, end in sorted(ranges)
-        ]
+        cases = np.array([*map(_case, reading.words), _LOWER])  # NO_WORD indexes the last
+        windows = []
+        for start, end in sorted(ranges):
+            ids = np.array([self._first_id, *pieces.ids[start:end], self._last_id])
+            words = np.array([NO_WORD, *pieces.words[start:end], NO_WORD])
+            windows.append(Window(ids, words, cases[words]))
+        return windows
 
     def _cut(self, pieces: Pieces, first_size: int) -> list[Range]:
         """Cut after a sentence if one ends in reach, else after a word, else inside the word."""
@@ -114,6 +122,14 @@ class Windower:
             ranges.append((start, end))
             start, limit = end, end + self.size
         return ranges
+
+
+def _case(word: str) -> int:
+    if word == word.lower():
+        return _LOWER
+    if word.isupper():
+        return _UPPER
+    return _CAPITALISED if word.istitle() or word == word.capitalize() else _MIXED
 
 
 def _last_within(ends: Sequence[int], start: int, limit: int) -> int | None:

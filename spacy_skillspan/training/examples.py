@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -38,7 +39,11 @@ class WindowSampler:
     augment: bool
 
     def stream(self, vocab: Vocab, docs: Sequence[Doc], seed: int) -> Iterator[Example]:
-        """Examples without end. A teacher's Docs are windows already, and pass unchanged."""
+        """Examples without end."""
+        return chain.from_iterable(self.epochs(vocab, docs, seed))
+
+    def epochs(self, vocab: Vocab, docs: Sequence[Doc], seed: int) -> Iterator[Iterator[Example]]:
+        """Epochs without end. A teacher's Docs are windows already, and pass unchanged."""
         rng = random.Random(seed)
         taught = [doc for doc in docs if TEACHER_KEY in doc.user_data]
         gold = [doc for doc in docs if TEACHER_KEY not in doc.user_data]
@@ -57,9 +62,13 @@ class WindowSampler:
                         windows.append(to_doc(vocab, _run_on(run) if is_run_on else run))
                         windows[-1].user_data[UNLABELLED_KEY] = unlabelled_groups(doc)
             rng.shuffle(windows)
-            for window in windows:
-                window.user_data[_PIECES_KEY] = len(self.windower.pieces(read_doc(window)).ids) + 2
-                yield gold_example(window)
+            yield map(self._example, windows)
+
+    def _example(self, window: Doc) -> Example:
+        if _PIECES_KEY not in window.user_data:
+            reading = read_doc(window)
+            window.user_data[_PIECES_KEY] = len(self.windower.pieces(reading).ids) + 2
+        return gold_example(window)
 
     def _runs(self, sentences: list[Sentence], rng: random.Random) -> Iterator[list[Sentence]]:
         run: list[Sentence] = []

@@ -15,6 +15,7 @@ class GroupedAdamW(Optimizer):
 
     The rates rise linearly over the first `warmup` share of the steps, then fall again. At both
     ends they are `lowest_share` of the peak. The encoder waits for `encoder_delay` steps.
+    With `steps` 0 the end of the run is unknown, and the rates stay at their peak.
     """
 
     def __init__(
@@ -35,17 +36,25 @@ class GroupedAdamW(Optimizer):
         self.steps, self.warmup_steps, self.step = steps, max(warmup * steps, 1), 0
         self.lowest_share, self.encoder_delay = lowest_share, encoder_delay
         self.moments: dict[tuple[int, str], list[torch.Tensor]] = {}
+        self._is_unscheduled = False
 
     def step_schedules(self) -> None:
         self.step += 1
+        self._is_unscheduled = False
 
     def rate(self, name: str) -> float:
+        is_encoder = name.startswith("transformer.")
+        peak = self.learn_rate if is_encoder else self.crf_rate if name == "crf" else self.head_rate
+        # A loop of nlp.update() never steps the schedule, and would stay at its lowest rate.
+        if self._is_unscheduled:
+            return peak
+        if is_encoder and self.step < self.encoder_delay:
+            return 0.0
+        if not self.steps:
+            return peak
         rising = (self.step + 1) / self.warmup_steps
         falling = (self.steps - self.step) / max(self.steps - self.warmup_steps, 1)
-        share = self.lowest_share + (1 - self.lowest_share) * max(min(rising, falling), 0.0)
-        if name.startswith("transformer."):
-            return share * self.learn_rate if self.step >= self.encoder_delay else 0.0
-        return share * (self.crf_rate if name == "crf" else self.head_rate)
+        return peak * (self.lowest_share + (1 - self.lowest_share) * max(min(rising, falling), 0.0))
 
     def __call__(
         self, key: tuple[int, str], weights: Any, gradient: Any, *, lr_scale: float = 1.0
@@ -59,6 +68,7 @@ class GroupedAdamW(Optimizer):
             self.moments[key] = [torch.zeros_like(values), torch.zeros_like(values), count]
         first, second, count = self.moments[key]
         self.nr_update[key] += 1
+        self._is_unscheduled |= self.step == 0 and self.nr_update[key] > 1
         settled = min(self.nr_update[key] / _SETTLING_UPDATES, 1.0)
         adamw(
             [values],

@@ -9,6 +9,7 @@ from typing import Any
 
 import spacy
 from spacy.cli.train import train as spacy_train
+from spacy.language import DEFAULT_CONFIG_PATH
 from spacy.util import dot_to_object, load_config, load_meta, set_dot_to_object
 from thinc.api import Config
 
@@ -16,9 +17,18 @@ from ..corpus.postings import corpus_files
 from ..errors import SkillSpanError
 from ..io.files import digest, folder_digest
 from ..tagging.bio import GROUPS
+from .code_digest import code_digest
 from .tasks import Tasks, combine, single_task_config
 
 ENCODER_SETTING = "encoder.name"
+# spaCy's defaults, which base.cfg spells out only for `spacy debug`. A fingerprint leaves them
+# out, so that study runs from a config without them still count as done.
+_SPELT_OUT = {
+    "nlp": "disabled before_creation after_creation after_pipeline_creation",
+    "training": "accumulate_gradient train_corpus dev_corpus frozen_components "
+    "annotating_components score_weights",
+    "initialize": "vectors init_tok2vec vocab_data lookups before_init components tokenizer",
+}
 # Huge pages spare torch a page fault for every 4 kB of each large tensor, in every step.
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
@@ -41,8 +51,8 @@ def merge_configs(paths: Sequence[Path], overrides: Mapping[str, Any]) -> Config
 
 def train(config: Config, output: Path, *, tasks: Tasks = "multi", gpu_id: int = -1) -> Path:
     """Train into `output / "model"`, going on after a kill and skipping a run that is done."""
-    model, stamp, key = output / "model", output / "fingerprint", fingerprint(config, tasks)
-    if model.is_dir() and stamp.is_file() and stamp.read_text() == key:
+    model, stamp, key = output / "model", output / "fingerprint", _run_key(config, tasks)
+    if _is_trained(config, output, tasks):
         return model
     work = output / f"work-{key}"
     work.mkdir(parents=True, exist_ok=True)
@@ -59,6 +69,16 @@ def train(config: Config, output: Path, *, tasks: Tasks = "multi", gpu_id: int =
     for stale in output.glob("work-*"):
         shutil.rmtree(stale)
     return model
+
+
+def _is_trained(config: Config, output: Path, tasks: Tasks) -> bool:
+    stamp = output / "fingerprint"
+    is_there = (output / "model").is_dir() and stamp.is_file()
+    return is_there and stamp.read_text() == _run_key(config, tasks)
+
+
+def _run_key(config: Config, tasks: Tasks) -> str:
+    return f"{fingerprint(config, tasks)}-{code_digest()}"
 
 
 def _fit(config: Config, work: Path, gpu_id: int) -> Path:
@@ -94,5 +114,14 @@ def fingerprint(config: Config, tasks: Tasks) -> str:
     files = [f for key in ("train", "extra") if paths[key] for f in corpus_files(Path(paths[key]))]
     folders = [Path(name) for name in (paths["start_from"], config["encoder"]["name"]) if name]
     contents = [digest(files), *(folder_digest(folder) for folder in folders if folder.is_dir())]
-    described = " ".join([config.to_str(interpolate=False), tasks, *contents])
+    described = " ".join([_without_defaults(config).to_str(interpolate=False), tasks, *contents])
     return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def _without_defaults(config: Config) -> Config:
+    config, defaults = config.copy(), load_config(DEFAULT_CONFIG_PATH, interpolate=False)
+    for section, names in _SPELT_OUT.items():
+        for name in set(names.split()) & set(config[section]):
+            if not config[section][name] or config[section][name] == defaults[section][name]:
+                del config[section][name]
+    return config

@@ -5,6 +5,7 @@ from spacy_skillspan import SkillSpanError
 from spacy_skillspan.corpus.postings import read_corpus, to_sentences
 from spacy_skillspan.evaluation.docs import gold_example
 from spacy_skillspan.evaluation.pipelines import predict, score_by_source
+from spacy_skillspan.pipeline.segmenter import read_doc
 from spacy_skillspan.release.export import export
 from spacy_skillspan.training.distillation import teacher
 from spacy_skillspan.training.distillation.transfer_set import HeldOut, build_transfer_set
@@ -80,7 +81,26 @@ def test_a_student_equal_to_its_teacher_has_no_gradient(trained, exported, tmp_p
     (example,) = map(gold_example, read_corpus(trained.vocab, tmp_path))
     tagger = trained.get_pipe("skill")
     scores = tagger.model.predict([trained.get_pipe("transformer")(example.predicted)])
-    _, ((soft,), _) = tagger.get_loss([example], scores)
+    divergence, ((soft,), _) = tagger.get_loss([example], scores)
+    assert divergence == pytest.approx(0, abs=1e-4)
     example.reference.user_data.clear()
     _, ((hard,), _) = tagger.get_loss([example], scores)
     assert np.abs(soft).max() < np.abs(hard).max() / 20
+
+
+def test_a_mixed_batch_keeps_each_kind_of_label_and_logs_the_loss_it_optimises(
+    trained, exported, gold, tmp_path
+):
+    words = "You will zxq budgets and Python faults".split()
+    teacher.label([exported.get_pipe("skillspan").onnx], [[words]], tmp_path, workers=1)
+    examples = [gold_example(doc) for doc in (*read_corpus(trained.vocab, tmp_path), gold[0])]
+    tagger, rng = trained.get_pipe("skill"), np.random.default_rng(0)
+    scores = [rng.normal(size=(len(eg.predicted), 3)).astype("float32") for eg in examples]
+    loss, (gradients, _) = tagger.get_loss(examples, scores)
+    words_in = [len(read_doc(eg.predicted).words) for eg in examples]
+    for place, share in enumerate(np.divide(words_in, sum(words_in))):
+        _, ((alone,), _) = tagger.get_loss([examples[place]], [scores[place]])
+        assert gradients[place] == pytest.approx(alone * share, abs=1e-6)
+    step = 0.02 * np.sign(gradients[0])
+    moved, _ = tagger.get_loss(examples, [scores[0] + step, scores[1]])
+    assert moved - loss == pytest.approx(np.vdot(gradients[0], step), rel=0.05)

@@ -12,7 +12,7 @@ from spacy_skillspan.training.run import merge_configs, train
 
 SYSTEMS = {
     "bert": "google-bert/bert-base-cased",
-    "spanbert": "SpanBERT/spanbert-base-cased",
+    "spanbert": "jjzha/spanbert-base-cased",
     "jobbert": "jjzha/jobbert-base-cased",
     "jobspanbert": "jjzha/jobspanbert-base-cased",
     "longformer": "allenai/longformer-base-4096",

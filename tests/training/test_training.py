@@ -2,6 +2,7 @@ import json
 import random
 import shutil
 from itertools import islice
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -119,13 +120,18 @@ def test_silent_failures_of_the_stack_are_errors(trained, make_config, fit):
         spacy.training.loop.train(nlp)
 
 
-def test_only_the_default_encoder_is_ever_replaced(sample, tmp_path, monkeypatch):
-    missing, present = str(tmp_path), str(sample / "encoder")
+def test_only_the_default_encoder_is_replaced_and_only_on_a_definite_no(sample, monkeypatch):
+    missing, present = "./no/such/folder", str(sample / "encoder")
     monkeypatch.setattr(pretrained, "DEFAULT_ENCODER", missing)
     monkeypatch.setattr(pretrained, "FALLBACK_ENCODER", present)
     assert pretrained.choose_encoder(missing, None) == present
     with pytest.raises(SkillSpanError, match="cannot be loaded"):
         pretrained.choose_encoder(missing, missing)
+    unavailable = OSError("Service Unavailable")
+    unavailable.response = Mock(status_code=503)
+    monkeypatch.setattr(pretrained.AutoConfig, "from_pretrained", Mock(side_effect=unavailable))
+    with pytest.raises(SkillSpanError, match="folder' cannot be loaded .Service Unavailable"):
+        pretrained.choose_encoder(missing, None)
 
 
 def test_a_bare_cased_bf16_checkpoint_stays_cased_and_trains(make_config, sample, tmp_path):

@@ -1,0 +1,91 @@
+import shutil
+
+import numpy as np
+import pytest
+import spacy
+from spacy.training.initialize import init_nlp
+
+from spacy_skillspan import SkillSpanError
+from spacy_skillspan.corpus.postings import read_corpus
+from spacy_skillspan.layers.pretrained import tokenizer_json
+from spacy_skillspan.layers.tiny import make_tiny_encoder
+from spacy_skillspan.release.ensemble import join
+from spacy_skillspan.release.export import export
+from spacy_skillspan.tagging.windows import Windower
+from spacy_skillspan.text.reading import read
+from spacy_skillspan.training.code_digest import code_digest
+
+WORDS = "You know Python ( and SQL ) , R / Go .".split()
+
+
+def with_model(config, **settings):
+    return config.merge({"components": {"transformer": {"model": settings}}})
+
+
+def emissions(nlp, words):
+    return nlp.get_pipe("skillspan").onnx.emissions(read(words, {0}))["knowledge"]
+
+
+@pytest.fixture(scope="module")
+def roberta(sample, tmp_path_factory):
+    docs = read_corpus(spacy.blank("en").vocab, sample / "train.spacy")
+    folder = tmp_path_factory.mktemp("roberta")
+    make_tiny_encoder([token.text for doc in docs for token in doc], folder, "roberta")
+    return str(folder)
+
+
+def test_roberta_gets_the_pieces_of_the_text_as_people_space_it(roberta):
+    windower = Windower(tokenizer_json(roberta), size=64)
+    pieces = windower.pieces(read(WORDS, {0}))
+    assert windower._tokenizer.decode(pieces.ids) == " You know Python (and SQL), R/Go."
+
+
+def test_only_a_case_embedding_lets_an_uncased_encoder_see_case(
+    trained, make_config, fit, tmp_path
+):
+    config = make_config(**{"encoder.frozen_layers": 0, "training.max_steps": 20})
+    fit(with_model(config, case_embedding=True)).to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    cased, uncased = export(nlp, int8=False), export(trained, int8=False)
+    lower = [word.lower() for word in WORDS]
+    assert np.allclose(emissions(uncased, WORDS), emissions(uncased, lower))
+    assert not np.allclose(emissions(cased, WORDS), emissions(cased, lower), atol=0.01)
+    doc = nlp.get_pipe("transformer")(spacy.tokens.Doc(nlp.vocab, WORDS))
+    (in_torch,) = nlp.get_pipe("knowledge").model.predict([doc])
+    assert emissions(cased, WORDS) == pytest.approx(in_torch, abs=1e-3)
+
+
+def test_chosen_layers_are_kept_and_saved(make_config, tmp_path):
+    def layers(nlp):
+        return nlp.get_pipe("transformer").model.shims[0].transformer.encoder.layer
+
+    whole = layers(init_nlp(make_config()))
+    init_nlp(with_model(make_config(), layers=[1])).to_disk(tmp_path)
+    (kept,) = layers(spacy.load(tmp_path))
+    assert kept.output.dense.weight.equal(whole[1].output.dense.weight)
+    with pytest.raises(SkillSpanError, match="has 2 BERT-style layers"):
+        init_nlp(with_model(make_config(), layers=[2]))
+
+
+def test_an_ensemble_averages_members_with_different_tokenizers(
+    trained, roberta, make_config, fit, tmp_path
+):
+    other = fit(make_config(**{"encoder.name": roberta, "training.max_steps": 10}))
+    members = [export(nlp) for nlp in (trained, other)]
+    expected = np.mean([emissions(member, WORDS) for member in members], axis=0)
+    join(members).to_disk(tmp_path)
+    ensemble = spacy.load(tmp_path)
+    assert emissions(ensemble, WORDS) == pytest.approx(expected)
+    assert ensemble.meta["encoder"].startswith("an ensemble of")
+    for unfit in (ensemble, trained):
+        with pytest.raises(SkillSpanError, match="single model"):
+            join([members[1], unfit])
+
+
+def test_a_change_to_the_code_but_not_to_its_comments_trains_again(root, tmp_path):
+    shutil.copytree(root / "spacy_skillspan" / "training", tmp_path / "training")
+    before, file = code_digest(tmp_path), tmp_path / "training" / "augment.py"
+    file.write_text(file.read_text().replace('"""Making', '"""On making') + "# A note.\n")
+    assert code_digest(tmp_path) == before
+    file.write_text(file.read_text() + "_SWAP_SHARE = 0.9\n")
+    assert code_digest(tmp_path) != before
