@@ -83,7 +83,7 @@ class Job:
         finished = journal.scratch(kind)
         records = progress(read_json_lines(json_lines), desc="Writing", total=self.total)
         spans = (span for record in read_json_lines(json_lines) for span in record["spans"])
-        fields = next(spans, {}).keys()  # a saved pipeline may bring its own linker
+        fields: list[str] = list(next(spans, ()))  # a saved pipeline may bring its own linker
         if kind == "spacy":
             write_corpus((record_to_doc(record, fields) for record in records), finished)
         else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
 
-from ..records import Item
+from ..records import Item, Kind
 from .names import ALSO_A_WORD, NEEDS_COMPANY, Match, Names, bundled_spellings
 from .overrides import Overrides
 from .phrases import (
@@ -126,7 +126,7 @@ class _Span:
         indices: range,
         label: str,
         matches: Sequence[Match],
-        sure_kinds: set[str],
+        sure_kinds: set[Kind],
     ) -> None:
         self.words, self.indices, self.label = words, indices, label
         self.matches, self.sure_kinds = matches, sure_kinds

@@ -84,7 +84,8 @@ def _folded(text: str) -> str:
 
 
 def split_words(text: str) -> list[Word]:
-    table, words = _table(), []
+    table = _table()
+    words: list[Word] = []
     for word in plain_words(text):
         keys = [word.key]
         if "-" in word.key:  # hyphenated at a line's end, which may be its own hyphen

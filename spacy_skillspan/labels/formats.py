@@ -87,7 +87,7 @@ def _json(file: InputFile) -> Iterator[Labelled | Skipped]:
 
 def _token_row(row: dict[str, Any], place: str) -> TaggedSentence:
     keys = [key for key in _TAG_KEYS if key in row][: len(GROUPS)]
-    for cells in (row["tokens"], *map(row.get, keys)):
+    for cells in (row["tokens"], *(row[key] for key in keys)):
         is_text = isinstance(cells, list) and all(cell and isinstance(cell, str) for cell in cells)
         if not is_text or len(cells) != len(row["tokens"]):
             raise SkillSpanError(
