@@ -68,6 +68,7 @@ class Posting:
     meta: dict[str, Any] = field(default_factory=dict)
     error: str | None = None  # set by a reader that could not make sense of the row
     is_plain: bool = False  # its HTML is gone, so any tag that is left was shown as text
+    warnings: tuple[str, ...] = ()  # from reading it; the pipeline adds its own
 
 
 def make_record(
@@ -78,7 +79,7 @@ def make_record(
         "text": posting.text or "",
         "meta": posting.meta,
         "error": posting.error,
-        "warnings": warnings or [],
+        "warnings": [*posting.warnings, *(warnings or [])],
         "spans": spans,
         "model": model,
         "format": RESULT_FORMAT,

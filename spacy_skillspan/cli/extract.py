@@ -37,7 +37,7 @@ def extract(
     sheet: Annotated[str | None, Option(help="The sheet of an Excel file.")] = None,
     input_format: Annotated[str | None, Option(help="Such as csv. Default: by name.")] = None,
     encoding: Encoding = "utf-8",
-    html: Annotated[bool, Option(help="Turn HTML inside postings into text.")] = True,
+    html: Annotated[bool, Option(help="Turn HTML into text, and repair damage.")] = True,
     model: Model = None,
     taxonomy: Taxonomy = None,
     top_k: TopK = 3,

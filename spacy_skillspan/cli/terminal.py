@@ -9,6 +9,10 @@ from ..records import Record
 from .running import printable, say
 
 _STYLES = {"SKILL": "on #ffe3a3 #1c2330", "KNOWLEDGE": "bold underline #2b7de9"}
+_WARNINGS = {
+    "not_english": "not in English (warning `{}`), where little is found.",
+    "more_postings": "held a page of several postings (warning `{}`), and only the first was read.",
+}
 _ERRORS_SHOWN = 5
 _PHRASES_COUNTED, _PHRASES_SHOWN = 20_000, 8
 
@@ -35,8 +39,8 @@ class Summary:
         spans = f"{self.labels['SKILL']:,} skill and {self.labels['KNOWLEDGE']:,} knowledge spans"
         scope = f" in the last {self.postings:,}" if self.postings < total else ""
         line = f"{total:,} posting{'s' * (total != 1)}, {failed:,} failed: {spans}{scope}."
-        if foreign := self.warnings["not_english"]:
-            line += f" {foreign:,} not in English (warning `not_english`), where little is found."
+        for code, count in self.warnings.most_common():
+            line += f" {count:,} " + _WARNINGS.get(code, "with the warning `{}`.").format(code)
         return line
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -17,8 +16,8 @@ from cachetools import LRUCache
 from ..cores import available_cores
 from ..errors import SkillSpanError
 from ..pipeline.loading import describe
-from ..records import MAX_CHARACTERS, Posting, Record, make_record
-from ..text.markup import LONGEST_MARKUP, to_text
+from ..records import Posting, Record, make_record
+from .cleaning import cleaned as cleaned
 from .tagging import SpanFinder
 
 PostingLike = Posting | Mapping[str, Any] | str | None
@@ -27,7 +26,6 @@ _NO_SPANS = zlib.compress(b"[[], []]")
 _CACHE_BYTES = 16 * 2**20
 _CACHE_ENTRY_BYTES = 300
 _AHEAD_PER_WORKER = 8
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Extractor:
@@ -65,7 +63,7 @@ class Extractor:
         """One record for each posting, in order. A bad posting gets an `error`, and never raises.
 
         postings: strings, or mappings with "text" and optionally "id" and "meta".
-        html: turn HTML in a posting into text. Offsets index the record's text.
+        html: turn HTML into text, and repair scrapers' damage. Offsets index the record's text.
         """
         if isinstance(postings, str | Mapping):
             raise SkillSpanError("extract takes many postings. Put a single one in a list.")
@@ -176,24 +174,3 @@ def _as_posting(item: PostingLike, number: int) -> Posting:
     return Posting(
         str(number if given_id is None else given_id), item.get("text"), item.get("meta") or {}
     )
-
-
-def cleaned(posting: Posting, html: bool) -> Posting:
-    """With the text that the model is to read, or else with an error."""
-    text = posting.text
-    if posting.error:
-        return posting
-    if not isinstance(text, str):
-        found = "missing" if text is None else f"of type {type(text).__name__}"
-        return replace(posting, text=None, error=f"The text is {found}. Give a string.")
-    if len(text) <= LONGEST_MARKUP:
-        # Scrapers that cut text in the middle of an emoji leave half of it behind.
-        text = _SURROGATE.sub("\ufffd", text)
-        try:
-            text = to_text(text) if html and not posting.is_plain else text
-        except SkillSpanError as error:
-            return replace(posting, text=None, error=str(error))
-    if len(text) > MAX_CHARACTERS:
-        problem = f"The text is over the limit of {MAX_CHARACTERS:,} characters. Split it."
-        return replace(posting, text=None, error=problem)
-    return replace(posting, text=text)

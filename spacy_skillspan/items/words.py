@@ -56,6 +56,11 @@ def forms_of(key: str) -> Forms:
     return _table().get(key) or Forms(key, key, "", key)
 
 
+def is_word(word: str) -> bool:
+    key = _folded(word)
+    return key in _table() or f"{key}=" in _table()
+
+
 def is_compound(first: str, second: str) -> bool:
     """Whether two words are a noun such as "operating systems", and not a verb and its object."""
     return f"{first} {root_of(second)}" in _table()

@@ -18,6 +18,7 @@ _PLAIN_PUNCTUATION = str.maketrans("‘’\x92“”\x93\x94–—\x96\u2010\u20
 # Controls, zero-width characters, private-use bullets, emoji, ® and their modifiers.
 _UNREAD_CATEGORIES = frozenset(["Cc", "Cf", "Cn", "Co", "Me", "Sk", "So", "Zl", "Zp", "Zs"])
 _MARKUP_CHARACTERS = "*_=\ufe0e\ufe0f"
+_MOST_MARKS_IN_A_ROW = 8  # more is a rule or a drawing, where each mark costs as much as a word
 
 
 @dataclass
@@ -31,12 +32,16 @@ class Reading:
 
 def read(tokens: Sequence[str], sentence_starts: Collection[int]) -> Reading:
     reading = Reading()
-    at_start = True
+    at_start, marks = True, 0
     for index, token in enumerate(tokens):
         at_start = at_start or index in sentence_starts
         word = token if token.isascii() and token.isalnum() else _clean(token, at_start)
         if not word:
             continue
+        marks = 0 if any(map(str.isalnum, word)) else marks + 1
+        if marks > _MOST_MARKS_IN_A_ROW:
+            continue
+        word = word[:_MOST_MARKS_IN_A_ROW] if marks else word
         if at_start:
             reading.lengths.append(0)
             at_start = False

@@ -45,3 +45,27 @@ def test_a_job_posting_is_preferred_to_the_page():
 
 def test_deep_nesting_is_read():
     assert to_text("<div>" * 3000 + "SQL" + "</div>" * 3000) == "SQL"
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("<b>If</b> a<b and c>d, or x <5, use SQL", "If a<b and c>d, or x <5, use SQL"),
+        ("<p>Know <script> and <textarea>.</p>SQL", "Know <script> and <textarea>.\n\nSQL"),
+        ("<p>List<T> at <ORGANIZATION></p>", "List<T> at <ORGANIZATION>"),
+        ("<p>Mail <jobs@example.com> <!-- now</p>", "Mail <jobs@example.com> <!-- now"),
+        ("<p>Go<!-- a note --><script>if (a<b) x()</script></p>", "Go"),
+        ("<p><b>Py</b><i>thon</i></p>", "Python"),
+        ('<div><a href="#">Go</a><a href="#">Rust</a></div>', "Go\n\nRust"),
+        ("Intro<h3>Nice to have</h3>Go", "Intro\n\nNice to have\n\nGo"),
+        ("<div>" * 600 + "<h3>Needs</h3>Go<p>SQL</p>", "Needs\n\nGo\n\nSQL"),
+    ],
+)
+def test_no_word_is_lost_or_glued(content, text):
+    assert to_text(content) == text
+
+
+def test_a_page_loses_its_icons_but_not_what_a_dialog_covers():
+    icon = '<span aria-hidden="true">check_circle</span>'
+    page = f'<span aria-hidden="true"><p>{icon}You know SQL.</p></span><dialog>Cookies</dialog>'
+    assert page_to_text(page) == "You know SQL."
