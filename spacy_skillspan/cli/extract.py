@@ -1,6 +1,5 @@
 """`skillspan extract`"""
 
-import re
 import shutil
 import sys
 import tempfile
@@ -34,7 +33,7 @@ def extract(
     text_columns: TextColumns = None,
     id_column: Annotated[str | None, Option(help="Holds the posting's id.")] = None,
     keep: Annotated[list[str] | None, Option(help="A column to copy to the results.")] = None,
-    sheet: Annotated[str | None, Option(help="The sheet of an Excel file.")] = None,
+    sheet: Annotated[str | None, Option(help="The Excel sheet, or the list in JSON.")] = None,
     input_format: Annotated[str | None, Option(help="Such as csv. Default: by name.")] = None,
     encoding: Encoding = "utf-8",
     html: Annotated[bool, Option(help="Turn HTML into text, and repair damage.")] = True,
@@ -50,10 +49,12 @@ def extract(
         raise SkillSpanError("Name a file or a folder of postings, or pipe them in.")
     if resume and output is None:
         raise SkillSpanError("--resume needs the output of the stopped run. Add -o.")
-    inputs, has_columns = inputs or ["-"], bool(text_columns or id_column or keep)
-    with _input_files(inputs, input_format, encoding, has_columns) as files:
+    from ..io.readers.postings import ReadOptions
+
+    inputs = inputs or ["-"]
+    read = ReadOptions(text_columns or (), id_column, tuple(dict.fromkeys(keep or ())), sheet)
+    with _input_files(inputs, input_format, encoding, read.named_columns()) as files:
         from ..extraction.job import Job, check_output
-        from ..io.readers.postings import ReadOptions
         from .terminal import Summary
 
         if output:
@@ -61,7 +62,6 @@ def extract(
             check_output(
                 output, [*redirected, *filter(None, [overrides]), *(file.path for file in files)]
             )
-        read = ReadOptions(text_columns or (), id_column, tuple(dict.fromkeys(keep or ())), sheet)
         job = Job(files, read, say, model, taxonomy, top_k, workers, html, overrides)
         summary = Summary()
         failed = _write(job, output, resume, summary) if output else _print(job, summary)
@@ -103,16 +103,23 @@ def _print(job: "Job", summary: "Summary") -> int:
 
 @contextmanager
 def _input_files(
-    inputs: list[str], input_format: str | None, encoding: str, has_columns: bool
+    inputs: list[str], input_format: str | None, encoding: str, columns: list[str]
 ) -> Iterator[list["InputFile"]]:
     """Streams are copied to a temporary file, because every input is read twice."""
     from ..io.files import find_files, format_of
+    from ..io.readers.finding import posting_files, stream_format
 
     with tempfile.TemporaryDirectory() as folder:
         files = []
         for number, given in enumerate(inputs):
             if given != "-" and not Path(given).is_fifo():
-                files += find_files([given], format=input_format, encoding=encoding, notify=say)
+                files += posting_files(
+                    [given],
+                    format=input_format,
+                    encoding=encoding,
+                    notify=say,
+                    named_columns=columns,
+                )
                 continue
             copy = Path(folder, str(number))
             source = sys.stdin.buffer if given == "-" else Path(given).open("rb")  # noqa: SIM115
@@ -123,17 +130,5 @@ def _input_files(
             )
             file = replace(file, name="stdin" if given == "-" else given)
             kind = file.format if input_format else format_of(Path(given))
-            files.append(replace(file, format=kind or _stream_format(file, has_columns)))
+            files.append(replace(file, format=kind or stream_format(file, bool(columns))))
         yield files
-
-
-def _stream_format(file: "InputFile", has_columns: bool) -> str:
-    from ..io.readers.columns import is_text_name
-
-    with file.open() as content:
-        start = content.read(2**22).lstrip()
-    first_line = start.partition("\n")[0].strip()
-    if re.match(r'\{\s*"|\[\s*[{"\]]', start):
-        return "jsonl" if re.match(r"\{.*\}\s*\n\s*\S", start) else "json"
-    names = re.split(r'"?[,;\t|]"?', first_line.strip('"')[:5000])
-    return "csv" if has_columns or len(names) > 1 and any(map(is_text_name, names)) else "txt"

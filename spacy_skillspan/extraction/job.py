@@ -10,14 +10,14 @@ from ..corpus.postings import write_corpus
 from ..io.files import InputFile, Notify, digest, folder_digest
 from ..io.readers.postings import ReadOptions, open_sources
 from ..io.replacing import check_file
-from ..io.writers.journal import Journal
+from ..io.writers.journal import EarlierRecords, Journal
 from ..io.writers.results import output_format, read_json_lines, write_results
 from ..items.overrides import read_overrides
 from ..pipeline.loading import locate
 from ..pipeline.record_docs import record_to_doc
 from ..progress import progress
 from ..records import Record
-from .stream import extract
+from .stream import Extractor
 
 
 @dataclass
@@ -40,16 +40,17 @@ class Job:
         # Reading is cheap beside tagging. This finds a bad byte now, and not hours into the run.
         self.total = sum(1 for _ in progress(chain(*self._sources), desc="Checking", unit=" rows"))
 
-    def records(self, skip: int = 0) -> Iterator[Record]:
-        return extract(
-            islice(chain(*self._sources), skip, None),
+    def records(self, skip: int = 0, earlier: EarlierRecords | None = None) -> Iterator[Record]:
+        with Extractor(
             self.model,
             taxonomy=self.taxonomy,
             top_k=self.top_k,
             workers=self.workers,
-            html=self.html,
             overrides=self.overrides,
-        )
+        ) as extractor:
+            if earlier:
+                extractor._find_earlier = earlier.find
+            yield from extractor.extract(islice(chain(*self._sources), skip, None), html=self.html)
 
     def write(self, output: Path, *, resume: bool, watch: Callable[[Record], None]) -> int:
         """Returns how many rows failed, counting those from before a resume."""
@@ -57,9 +58,14 @@ class Job:
         ids = (posting.id.encode(errors="replace").decode() for posting in chain(*self._sources))
         journal = Journal(output, self._settings(), resume=resume, ids=ids, notify=self.notify)
         with journal:
-            if journal.done:
-                self.notify(f"Resuming after {journal.done:,} of {self.total:,} postings")
-            records = self.records(skip=journal.done)
+            if done := max(journal.done, journal.earlier.count if journal.earlier else 0):
+                self.notify(f"Resuming after {done:,} of {self.total:,} postings")
+            if done > journal.done:
+                self.notify(
+                    "An earlier release started this run. Its spans are kept and get today's "
+                    "fields, and only texts that are now read differently are tagged again."
+                )
+            records = self.records(journal.done, journal.earlier)
             for record in progress(
                 records, initial=journal.done, total=self.total, unit=" postings"
             ):

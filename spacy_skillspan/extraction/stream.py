@@ -4,9 +4,10 @@ import hashlib
 import json
 import zlib
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -15,9 +16,11 @@ from cachetools import LRUCache
 
 from ..cores import available_cores
 from ..errors import SkillSpanError
+from ..io.readers.postings import ReadOptions
 from ..pipeline.loading import describe
 from ..records import Posting, Record, make_record
 from .cleaning import cleaned as cleaned
+from .frames import frame_postings, is_frame, span_frame
 from .tagging import SpanFinder
 
 PostingLike = Posting | Mapping[str, Any] | str | None
@@ -54,19 +57,36 @@ class Extractor:
         self._find_spans = SpanFinder(model, taxonomy, top_k, self.workers, overrides)
         self._pool = ThreadPoolExecutor(self.workers, thread_name_prefix="skillspan")
         self._lock = Lock()
+        self._find_earlier: Callable[[str], Record | None] = lambda text: None  # for a resume
         self._running: dict[str, Future[bytes]] = {}
         self._cache: LRUCache[bytes, bytes] = LRUCache(
             _CACHE_BYTES, getsizeof=lambda packed: len(packed) + _CACHE_ENTRY_BYTES
         )
 
-    def extract(self, postings: Iterable[PostingLike], *, html: bool = True) -> Iterator[Record]:
-        """One record for each posting, in order. A bad posting gets an `error`, and never raises.
+    def extract(
+        self,
+        postings: Iterable[PostingLike],
+        *,
+        html: bool = True,
+        text_columns: Sequence[str] = (),
+        id_column: str | None = None,
+        keep: Sequence[str] = (),
+    ) -> Any:
+        """An iterator of one record per posting, in order. A bad posting gets an `error`.
 
-        postings: strings, or mappings with "text" and optionally "id" and "meta".
+        postings: strings, or mappings with "text" and optionally "id" and "meta". A pandas
+            DataFrame gives a DataFrame instead, with one row per span under its posting's index.
         html: turn HTML into text, and repair scrapers' damage. Offsets index the record's text.
+        text_columns, id_column, keep: a DataFrame's columns, as for `read_postings`.
         """
+        if is_frame(postings):
+            options = ReadOptions(_listed(text_columns), id_column, _listed(keep))
+            records = self._stream(frame_postings(postings, options), html)
+            return span_frame(records, postings, options.keep, self.has_taxonomy)
         if isinstance(postings, str | Mapping):
             raise SkillSpanError("extract takes many postings. Put a single one in a list.")
+        if text_columns or id_column or keep:
+            raise SkillSpanError("Only a DataFrame has columns. For files, use read_postings.")
         return self._stream(postings, html)
 
     def extract_one(self, posting: PostingLike, *, html: bool = True) -> Record:
@@ -122,7 +142,10 @@ class Extractor:
         with self._lock:
             if key in self._cache:
                 return self._cache[key]
-        found = self._find_spans.spans_and_warnings(text)
+        if earlier := self._find_earlier(text):
+            found = self._find_spans.completed(earlier)
+        else:
+            found = self._find_spans.spans_and_warnings(text)
         packed = zlib.compress(json.dumps(found).encode(), level=1)
         with self._lock:
             if self._cache.getsizeof(packed) <= _CACHE_BYTES:
@@ -157,12 +180,32 @@ def extract(
     workers: int | None = None,
     html: bool = True,
     overrides: str | Path | None = None,
-) -> Iterator[Record]:
-    """Load a model and stream one record for each posting. To call often, keep an `Extractor`."""
-    with Extractor(
-        model, taxonomy=taxonomy, top_k=top_k, workers=workers, overrides=overrides
-    ) as extractor:
-        yield from extractor.extract(postings, html=html)
+    text_columns: Sequence[str] = (),
+    id_column: str | None = None,
+    keep: Sequence[str] = (),
+) -> Any:
+    """Load a model and call `Extractor.extract`. To call often, keep an `Extractor`."""
+    load = partial(
+        Extractor, model, taxonomy=taxonomy, top_k=top_k, workers=workers, overrides=overrides
+    )
+
+    def run(extractor: Extractor) -> Any:
+        return extractor.extract(
+            postings, html=html, text_columns=text_columns, id_column=id_column, keep=keep
+        )
+
+    def stream() -> Iterator[Record]:
+        with load() as extractor:
+            yield from run(extractor)
+
+    if not is_frame(postings):
+        return stream()
+    with load() as extractor:
+        return run(extractor)
+
+
+def _listed(names: Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))
 
 
 def _as_posting(item: PostingLike, number: int) -> Posting:

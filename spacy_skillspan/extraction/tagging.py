@@ -10,17 +10,13 @@ from spacy.vocab import Vocab
 from ..cores import set_torch_threads
 from ..pipeline.linker import SpanLinker
 from ..pipeline.loading import load
+from ..pipeline.record_docs import record_to_doc
 from ..pipeline.tokenizer import PostingTokenizer
-from ..records import SPAN_FIELDS, WARNINGS_KEY
+from ..records import SPAN_FIELDS, WARNINGS_KEY, Record
 from ..tagging.bio import GROUPS
 
-_THREAD_SAFE_FACTORIES = {
-    "skillspan_segmenter",
-    "skillspan",
-    "skillspan_items",
-    "skillspan_context",
-    "skillspan_linker",
-}
+_AFTER_TAGGING = {"skillspan_items", "skillspan_context", "skillspan_linker"}
+_THREAD_SAFE_FACTORIES = {"skillspan_segmenter", "skillspan", *_AFTER_TAGGING}
 
 
 class SpanFinder:
@@ -53,6 +49,14 @@ class SpanFinder:
             return _plain(self.nlp(PostingTokenizer(Vocab())(text)))
         with self._lock, self.nlp.memory_zone():
             return _plain(self.nlp(text))
+
+    def completed(self, record: Record) -> tuple[list[dict[str, Any]], list[str]]:
+        """An earlier release's spans, with all that the pipeline adds to them today."""
+        doc = record_to_doc(record)
+        for name, pipe in self.nlp.pipeline:
+            if self.nlp.get_pipe_meta(name).factory in _AFTER_TAGGING:
+                doc = pipe(doc)
+        return _plain(doc)
 
 
 def _plain(doc: Doc) -> tuple[list[dict[str, Any]], list[str]]:

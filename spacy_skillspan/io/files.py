@@ -2,12 +2,14 @@
 
 import gzip
 import hashlib
+import io
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from ..errors import SkillSpanError
 
@@ -19,9 +21,21 @@ FORMATS = {
     "markdown": "txt",
     "text": "txt",
     "htm": "html",
+    **dict.fromkeys(("xml", "rss", "atom"), "xml"),
+    "pdf": "pdf",
+    "docx": "docx",
 }
 LONGEST_ROW = 50_000_000  # characters in a line, a cell, or a JSON value that is read whole
+_SPARK_MARKER = re.compile(r"_SUCCESS|_(?:common_)?metadata|_(?:started|committed)_\d+")
 Notify = Callable[[str], None]
+
+
+class LeftOut(str):
+    """A notice that names a part of the input that was not read."""
+
+
+def ignore(message: str) -> None:
+    """For a caller that wants no notices."""
 
 
 @dataclass(frozen=True)
@@ -34,15 +48,21 @@ class InputFile:
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
         encoding = "utf-8-sig" if self.encoding.lower() in ("utf-8", "utf8") else self.encoding
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         try:
-            with opener(self.path, "rt", encoding=encoding) as file:
+            with self.open_bytes() as content, io.TextIOWrapper(content, encoding) as file:
                 yield file
         except UnicodeError as error:
             raise SkillSpanError(
                 f"{self.name} is not {self.encoding} text. Name its encoding with --encoding: "
                 "files from Excel or Windows are often cp1252 or utf-16."
             ) from error
+
+    @contextmanager
+    def open_bytes(self) -> Iterator[Any]:
+        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
+        try:
+            with opener(self.path, "rb") as content:
+                yield content
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise SkillSpanError(f"{self.name} is damaged ({error}). Copy it again.") from error
 
@@ -106,12 +126,13 @@ def visible_files(folder: Path) -> list[Path]:
 
 
 def _folder_files(folder: Path, format: str | None, notify: Notify) -> list[Path]:
-    paths = visible_files(folder)
+    paths = [path for path in visible_files(folder) if not _SPARK_MARKER.fullmatch(path.name)]
     readable = [path for path in paths if format or format_of(path)]
     if not readable:
         raise SkillSpanError(f"{folder} has no file ending in .{', .'.join(FORMATS)}.")
     if skipped := sorted(set(paths) - set(readable)):
-        notify(f"{folder}: left out {len(skipped):,} files of other formats, such as {skipped[0]}")
+        count = f"{len(skipped):,} files"
+        notify(LeftOut(f"{folder}: left out {count} of other formats, such as {skipped[0]}"))
     return readable
 
 

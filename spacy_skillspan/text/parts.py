@@ -30,10 +30,14 @@ class JoinedText(str):
         return joined
 
 
+def name_words(name: str) -> list[str]:
+    return [word.lower() for word in _NAME_WORD.findall(name)]
+
+
 def heading_from(name: str) -> str:
     """Both `preferredQualifications` and `preferred_qualifications_html` give the same."""
-    words = _NAME_WORD.findall(name) or [name]
-    if len(words) > 1 and words[-1].lower() in _EMPTY_ENDINGS:
+    words = name_words(name) or [name]
+    if len(words) > 1 and words[-1] in _EMPTY_ENDINGS:
         words.pop()
     return " ".join(word.capitalize() for word in words)
 

@@ -83,14 +83,14 @@ def test_columns_are_joined_and_reach_into_json(tmp_path):
     posting = {"job": {"About": "A"}, "lists": [{"content": "B"}, {"content": "C"}], "n": 5}
     options = {"text_columns": ["job.about", "lists.content"], "id_column": "n"}
     assert read(tmp_path / "one.json", json.dumps([posting]), **options) == [
-        ("5", "A\n\nB\nC", None)
+        ("5", "About:\nA\n\nB\nC", None)
     ]
 
 
 def test_one_json_posting_is_not_mistaken_for_its_lists(tmp_path):
     posting = {"text": "Chef", "description": PROSE * 2, "lists": [{"content": PROSE * 9}]}
     assert read(tmp_path / "a.json", json.dumps(posting)) == [
-        (f"{tmp_path}/a.json:1", PROSE * 2, None)
+        (f"{tmp_path}/a.json:1", f"{PROSE * 2}\n\n{PROSE * 9}", None)
     ]
 
 
@@ -107,9 +107,9 @@ def test_a_very_long_cell(tmp_path):
 
 
 def test_a_bad_row_gets_an_error_and_the_rest_are_read(tmp_path):
-    rows = read(tmp_path / "a.csv", 'id,text\n1,a,b\n2,"x"y\n3,fine\n4,"open\n5,lost')
-    assert [bool(error) for _, _, error in rows] == [True, True, False, True]
-    assert "Lines 5 to 6" in rows[-1][2]
+    rows = read(tmp_path / "a.csv", 'id,text\n1,a,b\n2,"x"y\n3,fine\n4,"open\n5,kept\n6,"cut\no')
+    assert [text for _, text, _ in rows] == [None, '"x"y', "fine", '"open', "kept", None]
+    assert "Lines 7 to 8" in rows[-1][2]
     rows = read(tmp_path / "a.jsonl", '{"text": "a"}\n{"text"\n7\n{"text": "b"}')
     assert [text for _, text, _ in rows] == ["a", None, None, "b"]
 
@@ -138,7 +138,7 @@ def test_a_folder_gives_its_files_in_order(tmp_path):
         ("a.json", '[{"text": "a"}, {', {}, "not valid JSON"),
         ("a.xlsx", "text", {}, "not a readable workbook"),
         ("a.parquet", "text", {}, "not readable Parquet"),
-        ("a.pdf", "text", {}, "--input-format"),
+        ("a.odt", "text", {}, "--input-format"),
         ("missing.csv", None, {}, "does not exist"),
     ],
 )

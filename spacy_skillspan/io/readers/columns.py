@@ -4,7 +4,7 @@ import datetime
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,7 +16,7 @@ _TEXT_NAME = re.compile(
     r"(?:description|desc|text|content|body)+|(?:job)?(?:posting|advert|ad))"
 )
 _VARIANT = re.compile(r"html|plain|raw|markdown|formatted|(?<=description)text")
-_ID_NAMES = ("id", "jobid", "postingid", "vacancyid", "advertid", "uniqid", "uuid")
+_ID_NAMES = ("id", "jobid", "postingid", "vacancyid", "advertid", "uniqid", "uuid", "(key)")
 _PROSE_WORDS, _PHRASE_WORDS = 20, 3
 _CLEAR_LEAD = 3
 
@@ -24,6 +24,10 @@ _CLEAR_LEAD = 3
 @dataclass
 class BadRow:
     problem: str
+
+
+class UnsavedFormula(str):
+    """What a workbook holds for a formula that no spreadsheet has calculated yet."""
 
 
 Row = dict[str, Any] | BadRow
@@ -35,11 +39,17 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_\-\ufeff]+", "", name).casefold()
 
 
+@lru_cache(4096)
 def is_text_name(name: str) -> bool:
-    return bool(_TEXT_NAME.fullmatch(_stem(name.rpartition(".")[2])))
+    return len(name) < 200 and bool(_TEXT_NAME.fullmatch(stem(name.rpartition(".")[2])))
 
 
-def _stem(name: str) -> str:
+def is_id_name(name: str) -> bool:
+    return name_key(name) in _ID_NAMES
+
+
+def stem(name: str) -> str:
+    """The same for a column and its variants in other markup, such as `descriptionPlain`."""
     return _VARIANT.sub("", name_key(name))
 
 
@@ -53,7 +63,7 @@ def cell_text(value: Any) -> str | None:
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return "\n".join(filter(None, map(cell_text, value)))
     return json.dumps(value, default=str) if isinstance(value, dict | bool) else str(value)
 
@@ -76,25 +86,27 @@ def lookup(value: Any, path: str) -> Any:
     return None
 
 
-def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict):
-        for key, child in value.items():
-            yield from _leaves(child, f"{path}.{key}" if path else key)
-    elif isinstance(value, list) and value:
-        for item in value:
-            yield from _leaves(item, path)
-    else:
-        yield path, value
+def leaves(row: Any) -> Iterator[tuple[str, Any]]:
+    """Each plain value with its path, in order. The items of a list share the list's path."""
+    pending = [("", row)]
+    while pending:
+        path, value = pending.pop()
+        if isinstance(value, dict):
+            pending += [(f"{path}.{k}" if path else k, v) for k, v in reversed(value.items())]
+        elif isinstance(value, list) and value:
+            pending += [(path, item) for item in reversed(value)]
+        else:
+            yield path, value
 
 
 class Columns:
     """The columns of a sample of rows, each with its mean length in words where it is filled."""
 
-    def __init__(self, rows: Sequence[Row], place: str) -> None:
+    def __init__(self, rows: Iterable[Row], place: str) -> None:
         self.place = place
         lengths: dict[str, list[int]] = defaultdict(list)
         for row in rows:
-            for name, value in _leaves(row) if isinstance(row, dict) else []:
+            for name, value in leaves(row) if isinstance(row, dict) else []:
                 is_filled = isinstance(value, str) and value.strip()
                 lengths[name] += [len(value[:5000].split())] if is_filled else []
         self.words = {name: sum(found) / max(len(found), 1) for name, found in lengths.items()}
@@ -107,22 +119,25 @@ class Columns:
         names = ", ".join(map(repr, list(self.words)[:60]))
         return SkillSpanError(f"{self.place} has no column {name!r}. Give {flag} one of: {names}.")
 
-    def id_column(self) -> str | None:
+    def id_column(self, beside: str = "", also: tuple[str, ...] = ()) -> str | None:
+        """beside: a nested column, whose object may hold the id. also: further names to try."""
         by_key = {name_key(name): name for name in reversed(self.words)}
-        return next((by_key[key] for key in _ID_NAMES if key in by_key), None)
+        parent = name_key(beside).rpartition(".")[0]
+        keys = [*_ID_NAMES, *also, *(f"{parent}.{key}" for key in _ID_NAMES)]
+        return next((by_key[key] for key in keys if key in by_key), None)
 
     def prose(self) -> list[str]:
         return [name for name in self.longest_first if self.words[name] >= _PROSE_WORDS]
 
     def other_prose(self, taken: str) -> list[str]:
-        return [name for name in self.prose() if _stem(name) != _stem(taken)]
+        return [name for name in self.prose() if stem(name) != stem(taken)]
 
     def text_column(self) -> str:
         if len(self.words) == 1:
             return self.longest_first[0]
         # Some boards call the title "text", and many give one description as HTML and as text.
         named = {
-            _stem(name): name
+            stem(name): name
             for name in reversed(self.longest_first)
             if is_text_name(name) and (self.words[name] >= _PROSE_WORDS / 2 or not self.prose())
         }
@@ -132,12 +147,18 @@ class Columns:
         if len(ranked) == 1:
             return ranked[0]
         ranked = ranked or self.longest_first
-        if ranked and self.words[ranked[0]] >= max(
-            _CLEAR_LEAD * self.words[ranked[1]], _PHRASE_WORDS
-        ):
-            return ranked[0]
+        if not self.leads(ranked):
+            raise self.unclear()
+        return ranked[0]
+
+    def leads(self, ranked: list[str]) -> bool:
+        """Whether the first of these columns is clearly longer than the second."""
+        first, second, *_ = *(self.words[name] for name in ranked[:2]), 0, 0
+        return first >= max(_CLEAR_LEAD * second, _PHRASE_WORDS)
+
+    def unclear(self) -> SkillSpanError:
         listed = ", ".join(f"{n!r} ({self.words[n]:.0f} words)" for n in self.longest_first[:6])
-        raise SkillSpanError(
+        return SkillSpanError(
             f"{self.place}: it is not clear which column holds the posting. Choose with "
             f"--text-column, or repeat it to join several. Candidates: {listed}."
         )

@@ -1,5 +1,6 @@
 """Where a long run keeps its records until it is done, so that it can go on after a kill."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterable
@@ -17,11 +18,40 @@ from ..interrupts import uninterrupted
 from ..replacing import contents, put_in_place, replacing_file
 from .results import json_line
 
-JOURNAL_FORMAT = 1
+JOURNAL_FORMAT = 2
 _RECORDS, _SETTINGS, _LOCK = "records", "settings.json", "lock"
+_EARLIER = "earlier-records"
 _RECORD_KEYS = {"id", "text", "meta", "error", "spans", "model", "format"}
 _SPAN_KEYS = {"label", "text", "start", "end", "score"}
 _OPEN_TO_OTHERS = 0o077
+
+
+class EarlierRecords:
+    """What an earlier release tagged, by text. It may have read other rows, or joined no columns,
+    so its records cannot just be continued. But the spans of an unchanged text still hold."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self.count = path, 0
+        self._places: dict[bytes, int] = {}
+        with path.open("rb") as lines:
+            place = 0
+            for line in lines:
+                if record := _sound_record(line):
+                    self.count += 1
+                    if record["error"] is None:
+                        self._places[_key(str(record["text"]))] = place
+                place += len(line)
+
+    def find(self, text: str) -> Record | None:
+        if (place := self._places.get(_key(text))) is None:
+            return None
+        with self._path.open("rb") as lines:
+            lines.seek(place)
+            return _sound_record(lines.readline())
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
 
 
 class Journal:
@@ -44,6 +74,7 @@ class Journal:
         self.folder = output.with_name(f"{output.name}.partial")
         self.path = self.folder / _RECORDS
         self.done = self.failed = 0
+        self.earlier: EarlierRecords | None = None
         self._ids, self._notify = ids, notify
 
     def __enter__(self) -> "Journal":
@@ -78,9 +109,9 @@ class Journal:
             )
 
     def _start(self) -> None:
-        if not self.path.exists() or not self.path.stat().st_size:
-            with replacing_file(self.folder / _SETTINGS) as draft:
-                draft.write_text(json.dumps({"format": JOURNAL_FORMAT, **self.settings}))
+        earlier = self.folder / _EARLIER
+        if not earlier.exists() and (not self.path.exists() or not self.path.stat().st_size):
+            self._save_settings()
             return
         remedy = f"delete {self.folder} to start again"
         if not self.resume:
@@ -95,10 +126,27 @@ class Journal:
         check_format(str(self.folder), found, JOURNAL_FORMAT)
         now = json.loads(json.dumps(self.settings))
         if changed := [name for name in now if before.get(name) != now[name]]:
+            undo = "Undo that"
+            if found < JOURNAL_FORMAT:
+                undo = (
+                    "An earlier release started this run, and this one may have another bundled "
+                    f"model or read other files. The records so far are in {self.path}, as JSON "
+                    "lines. Finish it with that release"
+                )
             raise SkillSpanError(
-                f"Cannot resume: the {' and the '.join(changed)} changed. Undo that, or {remedy}."
+                f"Cannot resume: the {' and the '.join(changed)} changed. {undo}, or {remedy}."
             )
+        if found < JOURNAL_FORMAT:
+            if not earlier.exists():
+                self.path.rename(earlier)
+            self._save_settings()
+        self.earlier = EarlierRecords(earlier) if earlier.exists() else None
+        self.path.touch()
         self._keep_sound_records()
+
+    def _save_settings(self) -> None:
+        with replacing_file(self.folder / _SETTINGS) as draft:
+            draft.write_text(json.dumps({"format": JOURNAL_FORMAT, **self.settings}))
 
     def _keep_sound_records(self) -> None:
         """Cut the journal at its first bad line. The postings from there on are tagged again."""
@@ -141,13 +189,14 @@ class Journal:
     ) -> None:
         self._lock.release()
         self._file.close()
-        if not self.done:
+        if not self.done and not self.earlier:
             shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def _is_ours(path: Path) -> bool:
     # The Excel writer's own temporary files start with "tmp", and a kill leaves them behind.
-    return path.name in (_RECORDS, _SETTINGS, _LOCK) or path.name.startswith(("unfinished.", "tmp"))
+    is_scratch = path.name.startswith(("unfinished.", "tmp"))
+    return is_scratch or path.name in (_RECORDS, _EARLIER, _SETTINGS, _LOCK)
 
 
 def _sound_record(line: bytes) -> Record | None:
