@@ -1,86 +1,90 @@
-"""The counts. An item is a linked concept, or else a normalised phrase."""
+"""The counts: how many postings ask for each item, in all and in each group or period."""
 
 from collections.abc import Sequence
 from typing import Any
 
-import duckdb
+import numpy
 import pyarrow
+from scipy.sparse import csc_array
 
 from ..errors import SkillSpanError
-from ..linking.taxonomy import ESCO_PREFIX
-from .dates import parse_dates, periods
+from ..items.overrides import Overrides
+from .counting import count_items
+from .dates import calendar_of
+from .evidence import WORDINGS_SHOWN, Scope, gather_evidence
 from .loading import ResultFile
+from .recounting import recount
+from .sample import choose_copies, mixture_warnings, totals_of
+from .schema import Database, Rows, rows_of
+from .statistics import with_shares
 
-Rows = list[dict[str, Any]]
-
-_ITEMS_COMPARED = 200
-_WORDINGS, _EXAMPLES = 8, 3
+_ITEMS_COMPARED, _OWN_ITEMS = 200, 20
 _FEWEST_TOGETHER = 2
-
-_PREPARE = r"""
-CREATE TABLE counted AS
-SELECT posting, coalesce(nullif(trim(grp), ''), '(none)') AS grp, nullif(trim(day), '') AS day
-FROM postings WHERE posting IN (
-    SELECT min(posting) FROM postings WHERE error IS NULL AND hash IS NOT NULL GROUP BY hash);
-
-DELETE FROM spans WHERE posting NOT IN (SELECT posting FROM counted);
-
-CREATE TABLE wordings AS
-SELECT text, uri, label, any_value(concept) AS concept, count(*) AS uses,
-    hash(coalesce(uri, ' ' || trim(
-        regexp_replace(replace(lower(text), '\', ''), '[\s\p{Z}_*‐-]+', ' ', 'g'),
-        ' ,;:!?"'))) AS item
-FROM spans GROUP BY text, uri, label;
-
-CREATE VIEW uses AS SELECT s.*, w.item FROM spans s
-JOIN wordings w ON s.text = w.text AND s.label = w.label AND s.uri IS NOT DISTINCT FROM w.uri;
-
-CREATE TABLE mentions AS SELECT DISTINCT posting, item FROM uses;
-
-CREATE TABLE items AS
-SELECT *, row_number() OVER (ORDER BY postings DESC, name, item) AS rank
-FROM (
-    SELECT item, max(uri) AS uri,
-        coalesce(max(concept), regexp_replace(max((uses, text))[2], '\s+', ' ', 'g')) AS name,
-        if(2 * sum(if(label = 'SKILL', uses, 0)) >= sum(uses), 'skill', 'knowledge') AS kind
-    FROM wordings GROUP BY item
-) JOIN (SELECT item, count(*) AS postings FROM mentions GROUP BY item) USING (item);
-"""
+_MOST_PARTS_WITH_ZEROS = 500
 
 
 class Demand:
-    def __init__(self, db: duckdb.DuckDBPyConnection, files: Sequence[ResultFile]) -> None:
+    def __init__(
+        self,
+        db: Database,
+        files: Sequence[ResultFile],
+        *,
+        overrides: Overrides | None = None,
+        count_all: bool = False,
+    ) -> None:
         self.db, self.files = db, files
-        db.execute(_PREPARE)
-        (self.totals,) = self.rows(
-            """SELECT count(*) AS rows, count(error) AS failed,
-                count(*) FILTER (error IS NULL AND hash IS NULL) AS empty,
-                (SELECT count(*) FROM counted) AS counted,
-                (SELECT count(DISTINCT posting) FROM mentions) AS with_spans,
-                (SELECT count(*) FROM spans) AS spans, (SELECT count(uri) FROM spans) AS linked,
-                (SELECT count(*) FROM items WHERE starts_with(uri, ?)) > 0 AS uses_esco,
-                string_agg(DISTINCT model, ', ' ORDER BY model) AS models
-            FROM postings""",
-            ESCO_PREFIX,
-        )
+        self.periods: list[str] = []
+        self.unit = ""
+        choose_copies(db)
+        self.totals = totals_of(db, count_all=count_all)
         self.total = self.totals["counted"]
         if not self.total:
             raise SkillSpanError("Every row is empty or failed, so there is nothing to count.")
-        left_out = self.totals["failed"] + self.totals["empty"]
-        self.totals["reposts"] = self.totals["rows"] - self.total - left_out
+        self.warnings = [warning for file in files for warning in file.warnings]
+        self.warnings += mixture_warnings(db, self.totals, len(files))
+        self.warnings += recount(db, overrides, keeps_links=not self.totals["is_partly_linked"])
+        count_items(db, count_all=count_all)
+        self.totals |= self.rows(
+            """SELECT (SELECT count(DISTINCT number) FROM mentions) AS with_spans,
+                (SELECT count(*) FROM tallies) AS items"""
+        )[0]
 
     def rows(self, query: str, *parameters: Any) -> Rows:
-        result = self.db.execute(query, parameters)
-        names = [column[0] for column in result.description]
-        return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+        return rows_of(self.db, query, *parameters)
+
+    def add_periods(
+        self, order: str | None, unit: str | None = None
+    ) -> tuple[list[str], str | None]:
+        """Returns all periods, empty ones too, and a value that is in none if there is one."""
+        query = """SELECT day, count(DISTINCT hash) FROM postings
+            WHERE trim(day) <> '' AND error IS NULL AND hash NOT NULL GROUP BY day ORDER BY day"""
+        postings = dict(self.db.execute(query).fetchall())
+        calendar = calendar_of(postings, order, unit)
+        dates = list(calendar.days.values())
+        names = [calendar.periods[day] for day in dates]
+        table = pyarrow.table({"day": list(calendar.days), "date": dates, "period": names})
+        self.db.register("calendar", table)
+        choose_copies(self.db, "FROM calendar")
+        used, every = self.sizes("period"), set(calendar.periods.values())
+        self.periods = sorted(name for name in every if min(used) <= name <= max(used))
+        self.unit = calendar.unit
+        return self.periods, min(postings.keys() - calendar.days.keys(), default=None)
 
     def top(self, limit: int, *, kind: str | None = None, unlinked: bool = False) -> Rows:
-        return self.rows(
-            """SELECT item, name, kind, uri, postings, $1::BIGINT AS total, postings / $1 AS share
-            FROM items WHERE kind = coalesce($2, kind) AND (uri IS NULL OR NOT $3)
-            ORDER BY rank LIMIT $4""",
+        """`kind` is "skill" or "knowledge"."""
+        rows = self.rows(
+            f"""SELECT *, $1::BIGINT AS total FROM items JOIN (
+                SELECT item, list(text ORDER BY place) AS wordings FROM spellings
+                WHERE place <= {WORDINGS_SHOWN} GROUP BY item) USING (item)
+            WHERE kind = coalesce($2, kind) AND (uri IS NULL OR NOT $3) ORDER BY rank LIMIT $4""",
             *(self.total, kind, unlinked, limit),
         )
+        return with_shares(rows)
+
+    def categories(self) -> Rows:
+        """A posting counts once in a category, however many of its spans belong there."""
+        query = "SELECT *, $1::BIGINT AS total FROM categories ORDER BY postings DESC, name"
+        return with_shares(self.rows(query, self.total))
 
     def sizes(self, column: str) -> dict[str, int]:
         """Postings in each "grp" or "period", largest first."""
@@ -88,82 +92,76 @@ class Demand:
             GROUP BY 1 ORDER BY 2 DESC, 1"""
         return dict(self.db.execute(query).fetchall())
 
-    def split(self, column: str) -> Rows:
-        """Shares in each "grp" or "period", for the overall top items and each part's own."""
-        return self.rows(
-            f"""WITH sizes AS (SELECT {column} AS part, count(*) AS total FROM counted GROUP BY 1),
-            counts AS (
-                SELECT {column} AS part, item, count(*) AS postings
-                FROM mentions JOIN counted USING (posting) WHERE {column} NOT NULL GROUP BY 1, 2)
-            SELECT part, item, name, kind, uri, counts.postings, total,
-                counts.postings / total AS share
-            FROM counts JOIN sizes USING (part) JOIN items USING (item)
-            QUALIFY rank <= ?
-                OR row_number() OVER (PARTITION BY part ORDER BY counts.postings DESC, rank) <= 20
-            ORDER BY part, counts.postings DESC, rank""",
-            _ITEMS_COMPARED,
-        )
-
-    def add_periods(self, order: str | None) -> tuple[list[str], str | None]:
-        """Returns all periods, empty ones too, and a value that is no date if there is one."""
-        values = [
-            row["day"] for row in self.rows("SELECT DISTINCT day FROM counted WHERE day NOT NULL")
-        ]
-        parsed = parse_dates(values, order)
-        days = {value: day for value, day in parsed.items() if day}
-        unread = min(parsed.keys() - days.keys(), default=None)
-        if not days:
-            raise SkillSpanError(f"--date: no value is a date (one is {unread!r}). Try 2024-05-30.")
-        names = periods(set(days.values()))
-        table = pyarrow.table({"day": list(days), "period": [names[day] for day in days.values()]})
-        self.db.register("days", table)
+    def counts_table(self, column: str) -> str:
+        """The name of a table of each item's postings in each part."""
         self.db.execute(
-            "CREATE OR REPLACE TABLE counted AS FROM counted LEFT JOIN days USING (day)"
+            f"""CREATE TABLE IF NOT EXISTS counts_{column} AS
+            SELECT {column} AS part, rank, count(*) AS postings
+            FROM mentions JOIN items USING (item) JOIN counted USING (number)
+            WHERE {column} NOT NULL GROUP BY 1, 2"""
         )
-        return sorted(set(names.values())), unread
+        return f"counts_{column}"
+
+    def split(self, column: str) -> Rows:
+        """Shares in each "grp" or "period", for the overall top items and each part's own.
+
+        A count of zero has a row too, as has a period without postings, whose share is None.
+        """
+        sizes = dict.fromkeys(self.periods if column == "period" else [], 0) | self.sizes(column)
+        counts = self.counts_table(column)
+        self.db.register(
+            "parts", pyarrow.table({"part": list(sizes), "total": list(sizes.values())})
+        )
+        wanted = f"""SELECT part, rank FROM {counts} QUALIFY rank <= {_ITEMS_COMPARED}
+            OR row_number() OVER (PARTITION BY part ORDER BY postings DESC, rank) <= {_OWN_ITEMS}"""
+        if column == "period":  # every item gets a whole series
+            wanted = f"""SELECT part, rank FROM parts, (SELECT rank FROM ({wanted})
+                UNION SELECT rank FROM items WHERE rank <= {_ITEMS_COMPARED})"""
+        elif len(sizes) <= _MOST_PARTS_WITH_ZEROS:
+            wanted = f"""FROM ({wanted})
+                UNION SELECT part, rank FROM parts, items WHERE rank <= {_ITEMS_COMPARED}"""
+        rows = self.rows(
+            f"""SELECT part, item, name, kind, item_kind, uri, total,
+                coalesce(counts.postings, 0) AS postings
+            FROM ({wanted}) LEFT JOIN {counts} AS counts USING (part, rank)
+            JOIN parts USING (part) JOIN items USING (rank)
+            ORDER BY part, coalesce(counts.postings, 0) DESC, rank"""
+        )
+        return with_shares(rows)
 
     def pairs(self, limit: int) -> Rows:
         """Lift is how many times as often two items meet as they would by chance."""
-        return self.rows(
-            """WITH ranked AS (
-                SELECT posting, rank FROM mentions JOIN items USING (item) WHERE rank <= $2),
-            pairs AS (
-                SELECT a.rank AS first, b.rank AS second, count(*) AS postings
-                FROM ranked a JOIN ranked b ON a.posting = b.posting AND a.rank < b.rank
-                GROUP BY 1, 2)
-            SELECT a.item, a.name, b.item AS other_item, b.name AS other_name, pairs.postings,
-                $1::BIGINT AS total, pairs.postings / $1 AS share,
-                pairs.postings * $1 / (a.postings * b.postings) AS lift
-            FROM pairs JOIN items a ON a.rank = first JOIN items b ON b.rank = second
-            WHERE pairs.postings >= $3 ORDER BY pairs.postings DESC, first, second LIMIT $4""",
-            *(self.total, _ITEMS_COMPARED, _FEWEST_TOGETHER, limit),
-        )
+        items = self.top(_ITEMS_COMPARED)
+        uses = self.matrix([row["item"] for row in items])
+        together = numpy.triu((uses.T @ uses).toarray(), 1)
+        found = zip(*numpy.nonzero(together >= _FEWEST_TOGETHER), strict=True)
+        rows = []
+        for first, second in sorted(found, key=lambda pair: -together[pair])[:limit]:
+            one, other, postings = items[first], items[second], int(together[first, second])
+            rows.append(
+                {
+                    **{key: one[key] for key in ("item", "name", "total")},
+                    **{f"other_{key}": other[key] for key in ("item", "name")},
+                    "postings": postings,
+                    "lift": postings * self.total / (one["postings"] * other["postings"]),
+                }
+            )
+        return with_shares(rows)
 
-    def evidence(self, items: Sequence[int]) -> dict[int, dict[str, list]]:
-        """Each item's commonest wordings, and example sentences from across the postings."""
-        self.db.register("shown", pyarrow.table({"item": pyarrow.array(set(items), "uint64")}))
-        rows = self.rows(
-            r"""SELECT item, regexp_replace(text, '\s+', ' ', 'g') AS wording,
-                count(DISTINCT posting) AS postings,
-                arg_min([posting, start, "end"], hash(posting, start), $2) AS places
-            FROM uses SEMI JOIN shown USING (item) GROUP BY 1, 2
-            QUALIFY row_number() OVER (PARTITION BY item ORDER BY postings DESC, wording) <= $1
-            ORDER BY postings DESC, wording""",
-            *(_WORDINGS, _EXAMPLES),
-        )
-        places = [tuple(place) for row in rows for place in row["places"]]
-        sentences = {}
-        for file in self.files:
-            sentences.update(file.contexts(self.db, places))
-        evidence: dict[int, dict[str, list]] = {
-            item: {"wordings": [], "examples": []} for item in items
+    def matrix(self, items: Sequence[int]) -> csc_array:
+        """A row for each posting and a column for each of the items, with 1 for a mention."""
+        chosen = {
+            "item": pyarrow.array(items, "uint64"),
+            "place": numpy.arange(len(items), dtype="i4"),
         }
-        for row in rows:
-            evidence[row["item"]]["wordings"].append((row["wording"], row["postings"]))
-        for turn in range(_EXAMPLES):
-            for row in (row for row in rows if turn < len(row["places"])):
-                examples = evidence[row["item"]]["examples"]
-                sentence = sentences[tuple(row["places"][turn])]
-                if len(examples) < _EXAMPLES and sentence not in examples:
-                    examples.append(sentence)
-        return evidence
+        self.db.register("chosen", pyarrow.table(chosen))
+        found = self.db.sql(
+            "SELECT number, place FROM mentions JOIN chosen USING (item)"
+        ).fetchnumpy()
+        ones = numpy.ones(len(found["number"]), "i4")
+        return csc_array((ones, (found["number"], found["place"])), shape=(self.total, len(items)))
+
+    def evidence(self, items: Sequence[int]) -> dict[int, dict[str, Any]]:
+        """Each item's commonest wordings, and example sentences from across the postings."""
+        found = gather_evidence(self.db, self.files, [Scope(item) for item in items])
+        return {scope.item: evidence for scope, evidence in found.items()}

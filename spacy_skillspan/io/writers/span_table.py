@@ -111,7 +111,9 @@ def _span_cells(span: dict[str, Any]) -> dict[str, Any]:
         **{f"concept_{key}": value for key, value in (span.get("concept") or {}).items()},
         "candidates": LIST_SEPARATOR.join(c["label"] for c in span.get("candidates", [])),
         **{name: _cell(span.get(field.name)) for name, field in _LATER_FIELDS.items()},
-        "span_item_kinds": _cell([item["kind"] for item in items]),
+        # The dash tells a span whose items were all blocked from one saved without items.
+        "span_item_kinds": _cell([item["kind"] for item in items])
+        or ("-" if "items" in span else None),
         "span_item_uris": _cell([item["uri"] or "-" for item in items])
         if any(item["uri"] for item in items)
         else None,
