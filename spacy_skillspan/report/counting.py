@@ -4,18 +4,19 @@ The tables that may have ten million rows hold only numbers, so that they fit in
 """
 
 from .sample import SET_ASIDE
-from .schema import Database
+from .schema import Database, keyword
 
 MOST_ITEMS = 100_000
 
 # A sense is one item of one wording.
-_SENSES = r"""
+_SENSES = rf"""
 CREATE TABLE senses AS
-SELECT wording, label = 'SKILL' AS is_skill, category, i.name, i.kind, i.uri,
+SELECT wording, label = 'SKILL' AS is_skill, category, name, uri,
+    coalesce({keyword("kind")}, 'phrase'::kind) AS item_kind,
     trim(regexp_replace(text, '\s+', ' ', 'g')) AS text,
     -- The language Go is not the word "go", but a phrase is the concept of the same name.
-    hash(if(i.kind = 'concept', 'phrase', i.kind), lower(i.name)) AS item
-FROM (SELECT * EXCLUDE items, unnest(items) AS i FROM itemised);
+    hash(if(item_kind = 'concept', 'phrase', item_kind::TEXT), lower(name)) AS item
+FROM (SELECT wording, label, text, category, unnest(items, recursive := true) FROM itemised);
 DROP VIEW itemised; DROP TABLE wordings; DROP TABLE recounted"""
 
 # A saying is a posting's use of one text for one item, and a mention is its use of the item.
@@ -60,8 +61,8 @@ CREATE TABLE items AS
 SELECT *, row_number() OVER (ORDER BY postings DESC, lower(name), item) AS rank,
     if(item_kind IN ('concept', 'phrase'), kind, item_kind) AS family
 FROM (
-    SELECT item, arg_max(name, (kind = 'concept', uses, name)) AS name,
-        arg_max(uri, (uses, uri)) AS uri, min(kind) AS item_kind,
+    SELECT item, arg_max(name, (used.item_kind = 'concept', uses, name)) AS name,
+        arg_max(uri, (uses, uri)) AS uri, min(used.item_kind)::TEXT AS item_kind,
         if(2 * sum(if(is_skill, uses, 0)) >= sum(uses), 'skill', 'knowledge') AS kind
     FROM used GROUP BY item
 ) JOIN (

@@ -8,6 +8,7 @@ from .schema import POSTINGS_PER_FILE, Database, rows_of
 # Why a span asks nothing of the candidate, or NULL.
 SET_ASIDE = """CASE WHEN section IN ('benefits', 'employer', 'notice') THEN section::TEXT
     WHEN need = 'not_needed' THEN 'not_needed' END"""
+_TIDIED = r"nullif(trim(regexp_replace(nfc_normalize({}), '\s+', ' ', 'g')), '')"
 _NO_DAYS = "SELECT NULL::TEXT AS day, NULL::DATE AS date, NULL::TEXT AS period"
 
 
@@ -18,14 +19,14 @@ def choose_copies(db: Database, days: str = _NO_DAYS) -> None:
     first. `number` orders the postings by their hashes, which is as good as at random.
     """
     groups = [name for name in db.table("postings").columns if name.startswith("grp")]
-    cells = ", ".join(f"coalesce(nullif(trim({g}), ''), '(none)') AS {g}" for g in groups)
+    cells = ", ".join(f"coalesce({_TIDIED.format(g)}, '(none)') AS {g}" for g in groups)
     db.execute(
-        rf"""CREATE OR REPLACE TABLE counted AS
+        f"""CREATE OR REPLACE TABLE counted AS
         SELECT (row_number() OVER (ORDER BY hash) - 1)::INT AS number, * EXCLUDE hash,
             if(employer NOT NULL, hash(lower(employer)), NULL) AS employer_key
         FROM (
             SELECT hash, min(posting) OVER (PARTITION BY hash) AS posting, id, period, {cells},
-                nullif(trim(regexp_replace(employer, '\s+', ' ', 'g')), '') AS employer
+                {_TIDIED.format("employer")} AS employer
             FROM postings LEFT JOIN ({days}) AS days USING (day)
             WHERE error IS NULL AND hash NOT NULL
             QUALIFY row_number() OVER (PARTITION BY hash ORDER BY date, postings.posting) = 1)"""

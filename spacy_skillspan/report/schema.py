@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import duckdb
 
-from ..records import Need, Section
+from ..records import Kind, Need, Section
 
 Database = duckdb.DuckDBPyConnection
 Rows = list[dict[str, Any]]
@@ -40,6 +40,7 @@ def create_tables(db: Database, more_groups: Iterable[str]) -> None:
     """A wording is a span's text with all that it was taken to mean. Spans hold only its hash."""
     db.execute(
         f"""CREATE TYPE section AS ENUM {get_args(Section)};
+        CREATE TYPE kind AS ENUM {get_args(Kind)};
         CREATE TYPE need AS ENUM {get_args(Need)};
         CREATE TABLE postings (posting BIGINT, id TEXT, hash TEXT, error TEXT, model TEXT,
             format INT, had_taxonomy BOOL, day TEXT, employer TEXT,
@@ -49,6 +50,12 @@ def create_tables(db: Database, more_groups: Iterable[str]) -> None:
         CREATE TABLE wordings (wording UBIGINT, label TEXT, text TEXT, uri TEXT, concept TEXT,
             category TEXT, items {ITEMS_TYPE})"""
     )
+
+
+def keyword(name: str) -> str:
+    """The column as the type of the same name. An edited cell may read "Not needed"."""
+    typed = f"replace(lower(trim({name})), ' ', '_')"
+    return f"coalesce(TRY_CAST({name} AS {name}), TRY_CAST({typed} AS {name}))"
 
 
 def add_spans(
@@ -63,9 +70,8 @@ def add_spans(
     wording = f"hash(label, {', '.join(texts)}) AS wording"
     db.execute(
         f"""INSERT INTO spans
-        SELECT posting, start, "end", {wording}, TRY_CAST(section AS section),
-            TRY_CAST(need AS need), TRY_CAST(years AS SMALLINT), uri NOT NULL,
-            {item_cells[0]} NOT NULL
+        SELECT posting, start, "end", {wording}, {keyword("section")}, {keyword("need")},
+            TRY_CAST(years AS SMALLINT), uri NOT NULL, {item_cells[0]} NOT NULL
         FROM ({rows});
 
         INSERT INTO wordings

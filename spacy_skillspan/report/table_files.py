@@ -20,7 +20,7 @@ _UNDEFUSED = r"regexp_replace({}, '^''(\s*[=+@-])', '\1')"
 _ITEM_CELLS = {"kinds": "span_item_kinds", "names": "span_items", "uris": "span_item_uris"}
 _ITEM_LISTS = ", ".join(f"split({column}, '{LIST_SEPARATOR}')" for column in _ITEM_CELLS)
 _ITEMS = f"""[
-    {{name: trim(i[2]), kind: coalesce(nullif(trim(i[1]), '-'), 'phrase'), uri: nullif(i[3], '-')}}
+    {{name: trim(i[2]), kind: i[1], uri: nullif(i[3], '-')}}
     FOR i IN if(kinds NOT NULL, list_zip({_ITEM_LISTS}), NULL) IF trim(i[2]) <> '']"""
 
 
@@ -102,6 +102,7 @@ class TableFile:
             self._open_copy(db)  # the header was plain, but some row is not
             self._read_versions(db, kept)
         self._check_versions(db, kept)
+        (labelled,) = rows_of(db, "SELECT coalesce(sum(spans), 0) AS spans FROM versions")
         self._add_postings(db, kept)
         columns = {
             "label": "label",
@@ -119,27 +120,30 @@ class TableFile:
             f"{self._cell('span_years', 'DOUBLE')} AS years",
         )
         add_spans(db, rows, list(_ITEM_CELLS), items=_ITEMS, cell=self._restored("{}"))
+        (added,) = rows_of(db, f"SELECT count(*) AS spans FROM spans WHERE posting > {self.first}")
+        if lost := labelled["spans"] - added["spans"]:
+            self.warnings.append(f"Left out {lost:,} spans of {self.path.name} that have no text.")
 
     def _read_versions(self, db: Database, kept: dict[str, str | None]) -> None:
         """Each row repeats its posting's values. An edit may leave several versions of them."""
         named = {"id": "id", "hash": "text_hash", "error": "error", "model": "model", **kept}
         cells = ", ".join(f"{self._cell(name)} AS {column}" for column, name in named.items())
+        marks = "hash, label, model, error" + ("" if self._has("text_hash") else ", number::TEXT")
         db.execute(
             f"""CREATE OR REPLACE TABLE versions AS
-            SELECT * EXCLUDE label, count(*) AS rows, count(label) > 0 AS has_spans FROM (
+            SELECT * EXCLUDE label, count(*) AS rows, count(label) AS spans FROM (
                 SELECT {self._key()} AS key, {self._cell("posting", "BIGINT")} AS number,
                     {self._cell("format", "INT")} AS format, {self._cell("label")} AS label, {cells}
                 FROM {self.view} AS file)
-            -- Pasting leaves empty rows and repeated headers.
-            WHERE label IS DISTINCT FROM 'label'
-                AND (number NOT NULL OR coalesce(hash, label) NOT NULL)
+            -- Pasting leaves repeated headers, and a spreadsheet may have empty rows or totals.
+            WHERE label IS DISTINCT FROM 'label' AND coalesce({marks}) NOT NULL
             GROUP BY ALL"""
         )
 
     def _check_versions(self, db: Database, kept: dict[str, str | None]) -> None:
         for column, key in (("number", "posting"), ("hash", "text_hash")):
             query = (
-                f"SELECT id FROM versions WHERE has_spans AND {column} IS NULL ORDER BY id LIMIT 1"
+                f"SELECT id FROM versions WHERE spans > 0 AND {column} IS NULL ORDER BY id LIMIT 1"
             )
             if self._has(key) and (lacking := rows_of(db, query)):
                 raise SkillSpanError(
@@ -177,7 +181,7 @@ class TableFile:
 
             INSERT INTO postings BY NAME
             SELECT posting, {text_hash} AS hash, max(format) AS format, {", ".join(commonest)},
-                if(bool_or(has_spans), {self._has("concept_uri")}, NULL) AS had_taxonomy
+                if(sum(spans) > 0, {self._has("concept_uri")}, NULL) AS had_taxonomy
             FROM versions JOIN {self.view}_numbers USING (key) GROUP BY key, posting;
 
             DROP TABLE versions"""

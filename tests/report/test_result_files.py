@@ -98,6 +98,21 @@ def test_a_corrected_or_cleared_item_counts_as_it_now_stands(report, edited):
     assert report(edited(correct)).counts == {"Jython": 1, "Python": 1}
 
 
+def test_typed_keywords_and_accents_and_a_row_of_totals(report, edited):
+    def retype(rows):
+        rows[0] |= {"span_item_kinds": "Tool ", "span_need": "Required"}
+        rows[1]["span_need"], rows[3]["city"] = "Not needed", "Zu\u0308rich "
+        return [*rows, {"id": "Total", "posting": 7, "format": 4}]
+
+    made = report(edited(retype), "--by", "city")
+    assert made.table("demand", "name", "postings", "required") == [("Python", "2", "1")]
+    assert made.table("groups", "city") == [("Zürich",)] and "Warning" not in made.said
+
+
+def test_a_span_without_its_text_is_warned_of(report, edited):
+    assert "Left out 1 spans" in report(edited(lambda r: [r[0] | {"text": ""}, *r[1:]])).said
+
+
 def test_deleted_postings_are_warned_of(report, edited):
     assert "skip 1" in report(edited(lambda rows: [row for row in rows if row["label"]])).said
 
