@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ..records import Record
+from ..text.outline import NOT_ASKED_FOR, credit_for, outline, years_text
 from .running import printable, say
 
 _STYLES = {"SKILL": "on #ffe3a3 #1c2330", "KNOWLEDGE": "bold underline #2b7de9"}
@@ -20,16 +21,23 @@ _PHRASES_COUNTED, _PHRASES_SHOWN = 20_000, 8
 class Summary:
     def __init__(self) -> None:
         self.postings = self.failed = 0
+        self.credit = ""
         self.labels: Counter[str] = Counter()
         self.warnings: Counter[str] = Counter()
         self.phrases: Counter[str] = Counter()
 
     def add(self, record: Record) -> None:
         self.postings += 1
+        self.credit = self.credit or credit_for(record["spans"])
         self.labels.update(span["label"] for span in record["spans"])
         if len(self.phrases) < _PHRASES_COUNTED:
-            self.phrases.update({item["name"] for s in record["spans"] for item in s["items"]})
-        self.warnings.update(record["warnings"])
+            wanted = (
+                entries
+                for heading, entries in outline(record["spans"]).items()
+                if heading not in NOT_ASKED_FOR
+            )
+            self.phrases.update(dict.fromkeys((e.name for entries in wanted for e in entries), 1))
+        self.warnings.update(record.get("warnings", ()))
         if record["error"]:
             self.failed += 1
             if self.failed <= _ERRORS_SHOWN:
@@ -54,6 +62,9 @@ def show_record(record: Record) -> None:
                 text.stylize(style, span["start"], span["end"])
     text.rstrip()
     console.print(text)
+    for heading, entries in outline(record["spans"]).items():
+        names = (f"{e.name} ({years_text(e.years)})" if e.years else e.name for e in entries)
+        console.print(Text.assemble((f"  {heading}: ", "bold"), printable(" · ".join(names))))
     links = {s["text"]: s["concept"]["label"] for s in record["spans"] if s.get("concept")}
     for phrase, concept in links.items():
         console.print(Text(printable(f"  {phrase} → {concept}"), style="dim"))
@@ -66,3 +77,5 @@ def show_legend(summary: Summary) -> None:
     repeated = [f"{p} ({n})" for p, n in summary.phrases.most_common(_PHRASES_SHOWN) if n > 1]
     if repeated:
         console.print(Text(printable(f"In most postings: {', '.join(repeated)}")))
+    if summary.credit:
+        console.print(summary.credit, style="dim")

@@ -3,7 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,10 +12,12 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..corpus.doc_spans import _record_spans
 from ..io.writers.pages import write_page
 from ..io.writers.span_table import write_csv
 from ..tagging.bio import GROUPS, LABELS, Range
-from ..text.highlight import context_parts
+from ..text.highlight import Span, context_parts
+from ..text.outline import credit_for
 from .docs import offsets
 from .pipelines import predict
 from .scoring import COMBINED, labelled_groups, score
@@ -26,6 +29,7 @@ MISS, FALSE_FIND, BOUNDARY, OTHER_GROUP = KINDS = (
     "wrong group",
 )
 _SHOWN = 300
+_Place = tuple[str, Range]  # a span's label and offsets
 
 
 class Mistake(NamedTuple):
@@ -44,6 +48,7 @@ class Review:
     model: str
     scores: dict[str, dict[str, float]]  # for each labelled group, and combined
     mistakes: list[Mistake]
+    finds: list[list[Span]] = field(default_factory=list)  # what was found, for each mistake
 
     def summary(self) -> dict[str, Any]:
         counts = Counter(mistake.kind for mistake in self.mistakes)
@@ -55,26 +60,41 @@ class Review:
 
 
 def review(model: str, nlp: Language, gold: Sequence[Doc]) -> Review:
-    pairs = [(offsets(found), offsets(doc)) for found, doc in predict(nlp, gold)]
+    predicted = [found for found, _ in predict(nlp, gold)]
+    pairs = [(offsets(found), offsets(doc)) for found, doc in zip(predicted, gold, strict=True)]
     names = labelled_groups(pairs)
     strict = score(pairs)
     scores = {name: strict[name] | {"overlap_f": _overlap_f([name], pairs)} for name in names}
     if len(names) > 1:
         scores[COMBINED] = strict[COMBINED] | {"overlap_f": _overlap_f(names, pairs)}
-    mistakes = [m for doc, pair in zip(gold, pairs, strict=True) for m in find_mistakes(doc, *pair)]
-    return Review(model, scores, mistakes)
+    result = Review(model, scores, [])
+    for doc, found, pair in zip(gold, predicted, pairs, strict=True):
+        spans = {(s["label"], (s["start"], s["end"])): s for s in _record_spans(found)}
+        for mistake, places in _mistakes_with_finds(doc, *pair):
+            result.mistakes.append(mistake)
+            result.finds.append([spans[place] for place in places if place in spans])
+    return result
 
 
 def find_mistakes(
     doc: Doc, found: dict[str, set[Range]], labelled: dict[str, set[Range]]
 ) -> Iterator[Mistake]:
     """One for each labelled span that was not found, and each find that touches no label."""
+    return (mistake for mistake, _ in _mistakes_with_finds(doc, found, labelled))
+
+
+def _mistakes_with_finds(
+    doc: Doc, found: dict[str, set[Range]], labelled: dict[str, set[Range]]
+) -> Iterator[tuple[Mistake, list[_Place]]]:
     text = doc.text
 
-    def mistake(kind: str, group: str, span: Range, finds: Sequence[Range]) -> Mistake:
+    def mistake(
+        kind: str, group: str, span: Range, finds: Sequence[Range]
+    ) -> tuple[Mistake, list[_Place]]:
         wanted = "" if kind == FALSE_FIND else text[span[0] : span[1]]
         got = " | ".join(text[start:end] for start, end in finds)
-        return Mistake(kind, doc.user_data["id"], group, wanted, got, *context_parts(text, *span))
+        row = Mistake(kind, doc.user_data["id"], group, wanted, got, *context_parts(text, *span))
+        return row, [(LABELS[other if kind == OTHER_GROUP else group], find) for find in finds]
 
     for group, spans in labelled.items():
         (other,) = set(GROUPS) - {group}
@@ -124,11 +144,14 @@ def write_review(
     table = page.with_name(f"{page.stem}-mistakes.csv")
     rows = ((each.model, *mistake) for each in reviews for mistake in each.mistakes)
     write_csv([("model", *Mistake._fields), *rows], table)
+    last = reviews[-1]
+    listed: list[tuple[Any, Any]] = list(zip_longest(last.mistakes, last.finds, fillvalue=[]))
     write_page(
         "evaluation/review.html",
         page,
         summaries=[each.summary() for each in reviews],
-        mistakes={kind: [m for m in reviews[-1].mistakes if m.kind == kind] for kind in KINDS},
+        mistakes={kind: [row for row in listed if row[0].kind == kind] for kind in KINDS},
+        credit=credit_for(span for finds in last.finds for span in finds),
         postings=postings,
         notes=notes,
         labels=LABELS,

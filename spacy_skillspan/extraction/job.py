@@ -13,6 +13,7 @@ from ..io.replacing import check_file
 from ..io.writers.journal import EarlierRecords, Journal
 from ..io.writers.results import output_format, read_json_lines, write_results
 from ..items.overrides import read_overrides
+from ..linking.index import load_index
 from ..pipeline.loading import locate
 from ..pipeline.record_docs import record_to_doc
 from ..progress import progress
@@ -94,7 +95,11 @@ class Job:
             write_corpus((record_to_doc(record, fields) for record in records), finished)
         else:
             linked = self.taxonomy is not None or "concept" in fields
-            write_results(records, finished, keep=self.read.keep, linked=linked, notify=self.notify)
+            about = load_index(self.taxonomy, 1).about if self.taxonomy and kind == "html" else {}
+            keep, credit = self.read.keep, about.get("credit", "")
+            write_results(
+                records, finished, keep=keep, linked=linked, notify=self.notify, credit=credit
+            )
         return finished
 
     def _settings(self) -> dict[str, Any]:

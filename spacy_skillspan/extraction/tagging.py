@@ -8,12 +8,12 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..cores import set_torch_threads
+from ..corpus.doc_spans import _record_spans
 from ..pipeline.linker import SpanLinker
 from ..pipeline.loading import load
 from ..pipeline.record_docs import record_to_doc
 from ..pipeline.tokenizer import PostingTokenizer
-from ..records import SPAN_FIELDS, WARNINGS_KEY, Record
-from ..tagging.bio import GROUPS
+from ..records import WARNINGS_KEY, Record
 
 _AFTER_TAGGING = {"skillspan_items", "skillspan_context", "skillspan_linker"}
 _THREAD_SAFE_FACTORIES = {"skillspan_segmenter", "skillspan", *_AFTER_TAGGING}
@@ -60,13 +60,7 @@ class SpanFinder:
 
 
 def _plain(doc: Doc) -> tuple[list[dict[str, Any]], list[str]]:
-    spans = []
-    for group in (doc.spans[name] for name in GROUPS):
-        lists = {f.name: group.attrs[f.attr] for f in SPAN_FIELDS if f.attr in group.attrs}
-        for index, span in enumerate(group):
-            place = {"text": span.text, "start": span.start_char, "end": span.end_char}
-            plain = {"label": span.label_, **place, **{n: v[index] for n, v in lists.items()}}
-            spans.append(plain | {"score": round(lists["score"][index], 4)})
+    spans = [span | {"score": round(span["score"], 4)} for span in _record_spans(doc)]
     doc.spans.clear()  # the groups hold the Doc, which would wait for the garbage collector
     spans.sort(key=lambda span: (span["start"], -span["end"]))
     return spans, doc.user_data.get(WARNINGS_KEY, [])

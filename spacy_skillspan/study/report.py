@@ -1,11 +1,15 @@
 """The study's page, with each table also as CSV and each figure as PNG."""
 
 from base64 import b64encode
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import pandas as pd
+from matplotlib.figure import Figure
 from spacy.vocab import Vocab
 
 from ..corpus.postings import read_corpus
@@ -41,11 +45,10 @@ def write_report(grid: Grid, output: Path) -> pd.DataFrame:
         (output / f"{name}.csv").unlink(missing_ok=True)
         (output / f"{name}.png").unlink(missing_ok=True)
     with matplotlib.rc_context(_STYLE):
-        drawn = {"span-lengths": figures.span_lengths(gold)}
+        drawn = {"span-lengths": partial(figures.span_lengths, gold)}
         if len(matches):
             _add_results(matches, grid.plan.splits[-1], tables, drawn)
-        for name, figure in drawn.items():
-            figure.savefig(output / f"{name}.png", dpi=110)
+        images = {name: _save(draw, output / f"{name}.png") for name, draw in drawn.items()}
     for name, table in tables.items():
         cells = table.round(3).astype(object).where(table.notna(), None)
         write_csv([table.columns, *cells.itertuples(index=False)], output / f"{name}.csv")
@@ -53,12 +56,23 @@ def write_report(grid: Grid, output: Path) -> pd.DataFrame:
         "study/report.html",
         output / PAGE,
         tables={name: table.to_dict("records") for name, table in tables.items()},
-        images={name: b64encode((output / f"{name}.png").read_bytes()).decode() for name in drawn},
+        images=images,
         split=grid.plan.splits[-1],
         groups=[*GROUPS, COMBINED],
         alpha=analysis.ALPHA,
     )
     return tables["systems"]
+
+
+def _save(draw: Callable[..., Figure], png: Path) -> dict[str, str]:
+    """Writes the PNG, and returns the page's two SVGs: one for a phone, and one for the rest."""
+    layouts = {"wide": draw(), "narrow": draw(narrow=True)}
+    layouts["wide"].savefig(png, dpi=150)
+    encoded = {}
+    for name, figure in layouts.items():
+        figure.savefig(svg := BytesIO(), format="svg", metadata={"Date": None})
+        encoded[name] = b64encode(svg.getvalue()).decode()
+    return encoded
 
 
 def _add_results(
@@ -72,11 +86,13 @@ def _add_results(
     tables["scores"] = analysis.over_seeds(runs, ["split", "source", "system", "group"])
     tables["f1-by-length"] = analysis.scores_by_length(in_split)
     tables["predicted-lengths"] = analysis.mean_lengths(in_split)
-    drawn["f1"] = figures.f1_by_system(overall)
-    drawn["f1-by-length"] = figures.f1_by_length(tables["f1-by-length"], systems)
-    drawn["predicted-lengths"] = figures.predicted_lengths(tables["predicted-lengths"], systems)
+    drawn["f1"] = partial(figures.f1_by_system, overall)
+    drawn["f1-by-length"] = partial(figures.f1_by_length, tables["f1-by-length"], systems)
+    drawn["predicted-lengths"] = partial(
+        figures.predicted_lengths, tables["predicted-lengths"], systems
+    )
     if len(matrix := analysis.aso_matrix(f1.to_dict())) > 1:
-        tables["aso"], drawn["aso"] = matrix.reset_index(), figures.aso_heat_map(matrix)
+        tables["aso"], drawn["aso"] = matrix.reset_index(), partial(figures.aso_heat_map, matrix)
 
 
 def _systems(grid: Grid, matches: pd.DataFrame) -> pd.DataFrame:

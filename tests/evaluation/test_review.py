@@ -35,7 +35,7 @@ def test_a_boundary_error_counts_only_by_overlap(cli, tmp_path):
     assert (scores["knowledge"]["f"], scores["knowledge"]["overlap_f"]) == (0, 1)
 
 
-def test_the_page_shows_mistakes_as_text(cli, page, tmp_path):
+def test_the_page_shows_mistakes_as_text(cli, page, check_views, tmp_path):
     text = "We offer <img src=x onerror=alert(1)> tea. Experience with Python and Docker."
     spans = [[text.index(p), text.index(p) + len(p), "knowledge"] for p in ("tea", "with Python")]
     (tmp_path / "a.jsonl").write_text(json.dumps({"id": "<b>1", "text": text, "label": spans}))
@@ -45,6 +45,8 @@ def test_the_page_shows_mistakes_as_text(cli, page, tmp_path):
     assert page.inner_text("#boundary-error mark") == "with Python"
     assert "Docker" in page.locator("#false-find mark").all_inner_texts()
     assert "\tskill\t" not in page.inner_text("#scores")
+    assert "“Docker” as knowledge\nDocker tool · " in page.inner_text("#false-find")
+    check_views()
 
 
 def test_fine_tuning_on_one_group_leaves_the_other_alone(cli, trained, make_config, fit, tmp_path):

@@ -50,6 +50,20 @@ def test_the_report_has_every_table_and_figure(grid, page):
     assert "Absent, multi-task\tnot run" in page.inner_text("table.scores")
 
 
+def test_the_page_is_readable_in_every_view(grid, page, check_views, view):
+    page.goto((grid.folder.with_name("report") / "report.html").as_uri())
+    check_views()
+    scales = """images => Promise.all(images.map(async (image) => {
+        await new Promise(requestAnimationFrame);
+        await image.decode();
+        return image.width / image.naturalWidth;
+    }))"""
+    for name in ("phone", "print"):
+        view(name)
+        # The smallest text in a figure is 9 pt, or 12 px.
+        assert min(page.locator("img").evaluate_all(scales)) * 12 >= 9, name
+
+
 def test_only_new_or_changed_runs_are_trained_and_held_ones_are_passed_over(grid, started):
     grid.train_missing(-1, print)
     assert started == []

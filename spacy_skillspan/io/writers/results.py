@@ -8,10 +8,9 @@ from pathlib import Path
 
 from ...errors import SkillSpanError
 from ...records import Record
-from ...text.highlight import stretches
 from ..files import Notify
 from ..replacing import replacing_file
-from .pages import write_page
+from .results_page import write_results_page
 from .span_table import SpanTable, write_csv, write_parquet, write_xlsx
 
 OUTPUT_FORMATS = ("jsonl", "jsonl.gz", "ndjson", "csv", "tsv", "xlsx", "parquet", "spacy", "html")
@@ -38,16 +37,23 @@ def read_json_lines(path: Path) -> Iterator[Record]:
 
 
 def write_results(
-    records: Iterable[Record], path: Path, *, keep: Sequence[str], linked: bool, notify: Notify
+    records: Iterable[Record],
+    path: Path,
+    *,
+    keep: Sequence[str],
+    linked: bool,
+    notify: Notify,
+    credit: str = "",
 ) -> None:
+    """`credit` is the taxonomy's. A page shows it even if no span was linked."""
     kind = output_format(path)
     if kind == "spacy":
         raise SkillSpanError(f"{path} needs spaCy's tokens, so write it with write_corpus.")
     with replacing_file(path) as draft:
-        _write(SpanTable(records, keep, linked), kind, draft, notify)
+        _write(SpanTable(records, keep, linked), kind, draft, notify, credit)
 
 
-def _write(table: SpanTable, kind: str, path: Path, notify: Notify) -> None:
+def _write(table: SpanTable, kind: str, path: Path, notify: Notify, credit: str) -> None:
     records = table.records
     match kind:
         case "jsonl" | "jsonl.gz":
@@ -62,4 +68,4 @@ def _write(table: SpanTable, kind: str, path: Path, notify: Notify) -> None:
         case "parquet":
             write_parquet(table, path)
         case "html":
-            write_page("io/writers/results.html", path, records=records, stretches=stretches)
+            write_results_page(records, path, credit)
