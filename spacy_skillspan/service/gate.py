@@ -1,6 +1,7 @@
 """What a request to /v1 must pass before its body is read: the key, the size and the queue."""
 
 import hmac
+from contextlib import suppress
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -49,13 +50,19 @@ class Gate:
     def _too_large(self) -> HTTPException:
         limit = self.limits.body_bytes
         return HTTPException(
-            413, f"The body is over {limit:,} bytes. Send fewer postings a request."
+            413, f"The body is over {limit:,} bytes. Send fewer postings per request."
         )
 
     @staticmethod
     def _has_key(headers: Headers, key: str) -> bool:
         given = headers.get("x-api-key") or headers.get("authorization", "").partition(" ")[2]
-        return hmac.compare_digest(given.encode("latin-1"), key.encode())
+        key = key.strip()  # a secret read from a file ends in a newline, which no header can hold
+        # curl sends a letter such as é in UTF-8, and Python's and JavaScript's clients in Latin-1.
+        forms = [key.encode(errors="surrogateescape")]
+        with suppress(UnicodeEncodeError):
+            forms.append(key.encode("latin-1"))
+        sent = given.encode("latin-1").strip()
+        return bool(sent) and any(hmac.compare_digest(sent, form) for form in forms)
 
     def _counted(self, receive: Receive) -> Receive:
         """A chunked body states no length, so it is stopped as it arrives."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model, model_validator
 
 from .. import records
 from ..records import MAX_CHARACTERS
@@ -19,22 +19,30 @@ class Limits:
 
 
 class PostingIn(BaseModel):
-    id: str | int | None = Field(None, description="Default: the position, from 1.")
+    """A field of the wrong type gives this posting an `error`, and leaves the others alone."""
+
+    id: Annotated[Any, WithJsonSchema({"type": ["string", "number", "null"]})] = Field(
+        None, description="It is returned as a string. Default: the position, from 1."
+    )
     text: Any = Field(
         None,
-        description=f"A string of up to {MAX_CHARACTERS:,} characters. "
-        "Anything else gives this posting an `error`, and leaves the others alone.",
+        description=f"A string of up to {MAX_CHARACTERS:,} characters.",
         examples=["You know Python."],
     )
-    meta: Annotated[dict[str, Any] | None, WithJsonSchema({"type": ["object", "null"]})] = Field(
-        None, description="Returned as it is."
+    meta: Annotated[Any, WithJsonSchema({"type": ["object", "null"]})] = Field(
+        None, description="It is returned as it is, except that NaN and infinity become null."
     )
-    model_config = ConfigDict(strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_a_bare_text(cls, given: Any) -> Any:
+        return given if isinstance(given, dict | cls) else {"text": given}
 
 
 class ExtractRequest(BaseModel):
     postings: list[PostingIn]
     html: bool = Field(True, description="Turn HTML into text. Offsets index the reply's `text`.")
+    render: bool = Field(False, description="Add `rendered` to each result.")
     model_config = ConfigDict(strict=True)
 
 
@@ -65,6 +73,7 @@ class Result(BaseModel):
     spans: list[Span]  # type: ignore[valid-type]
     model: str
     format: int
+    rendered: str | None = Field(None, description="With `render`: the result as a piece of HTML.")
 
 
 class ExtractReply(BaseModel):

@@ -1,7 +1,9 @@
 """Running the service: listen at once, load the model beside it, and stop cleanly."""
 
+import gc
 import ipaddress
 import socket
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -14,6 +16,7 @@ from .app import create_app
 from .schemas import Limits
 
 API_KEY_VARIABLE = "SKILLSPAN_API_KEY"
+_SWITCH_SECONDS = 0.001
 
 
 def serve(
@@ -38,6 +41,8 @@ def serve(
     address, port = listener.getsockname()[:2]
     if warning := exposure_warning(address, api_key):
         notify(warning)
+    # A short request waits this long for the GIL each time that a long one holds it.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     app = create_app(limits, api_key)
     # The access log would hold whatever a client put in a URL.
     server = uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning"))
@@ -46,6 +51,7 @@ def serve(
         if loading.exception():
             server.should_exit = True
         else:
+            gc.freeze()  # a full collection of the model's objects would stall every request
             app.state.extractor = loading.result()
             shown = f"[{address}]" if family == socket.AF_INET6 else address
             notify(f"Serving {loading.result().model} on http://{shown}:{port}")

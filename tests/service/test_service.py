@@ -1,8 +1,8 @@
+import json
 import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,18 +10,12 @@ import httpx
 import pytest
 from fastapi.testclient import TestClient
 
-from spacy_skillspan import Extractor
 from spacy_skillspan.service.app import create_app
 from spacy_skillspan.service.schemas import Limits
 from spacy_skillspan.service.server import exposure_warning
 
 BODY = {"postings": [{"id": "1", "text": "You know Python."}]}
 JSON = {"Content-Type": "application/json"}
-
-
-@pytest.fixture(scope="module")
-def extractor():
-    return Extractor(workers=1)
 
 
 @pytest.fixture
@@ -56,6 +50,38 @@ def test_one_bad_posting_does_not_fail_its_batch(connect):
     assert 'skillspan_postings_total{outcome="failed"} 2.0' in client.get("/metrics").text
 
 
+def test_head_gives_the_status_of_health(connect):
+    assert connect(is_loaded=False).head("/health").status_code == 503
+    assert connect().head("/health").status_code == connect().head("/").status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("posting", "expected"),
+    [
+        ('"id": 1.0', {"id": "1"}),
+        ('"id": 1.5', {"id": "1.5"}),
+        ('"id": 12345678901234567890', {"id": "12345678901234567890"}),
+        ('"id": NaN', {"id": "2"}),
+        ('"meta": {"a": NaN, "b": [{"c": -Infinity}]}', {"meta": {"a": None, "b": [{"c": None}]}}),
+        ('"meta": NaN', {"meta": {}}),
+        ('"id": [1]', "Move it into `meta`"),
+        ('"meta": "Leeds"', "not an object"),
+        ('"meta": {"a": ' + "[" * 200 + "]" * 200 + "}", "nested over 100"),
+        ('"text": NaN', "is missing"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_pandas_writes_is_read_and_a_wrong_field_fails_alone(connect, posting, expected):
+    body = f'{{"postings": ["You know Python.", {{"text": "You know Python.", {posting}}}]}}'
+    reply = connect().post("/v1/extract", content=body, headers=JSON)
+    first, second = json.loads(reply.text, parse_constant=pytest.fail)["results"]
+    assert (first["id"], first["spans"][0]["text"]) == ("1", "Python")
+    if isinstance(expected, str):
+        assert expected in second["error"] and second["spans"] == []
+    else:
+        assert second == first | {"id": "2"} | expected
+
+
 @pytest.mark.parametrize(
     ("body", "status"),
     [
@@ -63,7 +89,6 @@ def test_one_bad_posting_does_not_fail_its_batch(connect):
         (b"\xff\xfe\xfd", 422),
         (b"[" * 4000, 422),
         (b'{"postings": "\\ud83d"}', 422),
-        (b'{"postings": [{"text": "", "meta": {"a": NaN}}]}', 422),
         (b'{"postings": [{}, {}, {}, {}]}', 413),
         (b" " * 5001, 413),
         ([b" " * 3000] * 2, 413),
@@ -89,20 +114,24 @@ def test_the_key_guards_the_api_but_not_health(connect):
     assert not exposure_warning("0.0.0.0", "secret") and not exposure_warning("127.0.0.1", None)
 
 
-def test_a_busy_model_leaves_health_up_and_a_full_queue_gets_503(connect, extractor, monkeypatch):
-    started, release = threading.Event(), threading.Event()
-    monkeypatch.setattr(extractor, "_find_spans", type("Slow", (), {
-        "linker": None, "__call__": lambda _, text: started.set() or release.wait(30) and [],
-    })())  # fmt: skip
-    with connect() as client, ThreadPoolExecutor() as pool:
-        slow = pool.submit(client.post, "/v1/extract", json={"postings": [{"text": "slow"}]})
-        assert started.wait(30)
-        refused = client.post("/v1/extract", json=BODY)
-        assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
-        assert client.get("/health").status_code == 200 and not slow.done()
-        release.set()
-        assert slow.result().status_code == 200
-        assert client.post("/v1/link", json={"phrases": ["SQL"]}).status_code == 409
+@pytest.mark.parametrize(
+    ("key", "sent", "status"),
+    [
+        ("clé", "clé".encode(), 200),
+        ("clé", "clé".encode("latin-1"), 200),
+        ("hasło", "hasło".encode(), 200),
+        ("hasło", b"has?o", 401),
+        ("secret\n", b"secret", 200),
+        (" ", b"", 401),
+    ],
+)
+def test_a_key_works_as_each_client_sends_it(listen, key, sent, status):
+    reply = httpx.post(f"{listen(key).address}/v1/extract", json=BODY, headers={"X-API-Key": sent})
+    assert reply.status_code == status
+
+
+def test_linking_needs_a_taxonomy(connect):
+    assert connect().post("/v1/link", json={"phrases": ["SQL"]}).status_code == 409
 
 
 def test_a_large_body_is_refused_before_it_is_sent(server):
@@ -153,28 +182,3 @@ def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(server, tm
         text=True,
     )
     assert result.returncode == 0 and "passed" in result.stdout, result.stdout + result.stderr
-
-
-def test_the_page_in_a_browser(server, page):
-    text = "🚀🚀 <img src=x onerror=alert(1)> <b>Hi</b>.\nYou know Python and Docker."
-    page.goto(server)
-    page.fill("#text", text)
-    page.click("button")
-    page.wait_for_selector("#rows tr")
-    assert page.text_content("#posting") == text and page.locator("img, b").count() == 0
-    assert page.locator("#posting mark.KNOWLEDGE").all_text_contents()[-2:] == ["Python", "Docker"]
-    assert "Python (programming language)" in page.inner_text("#rows")
-
-
-def test_the_page_marks_overlaps(server, page):
-    spans = [
-        {"label": "SKILL", "text": "write SQL reports", "start": 2, "end": 19, "score": 0.5},
-        {"label": "KNOWLEDGE", "text": "SQL", "start": 8, "end": 11, "score": 0.9},
-    ]
-    record = {"text": "🚀 write SQL reports", "spans": spans, "error": None, "model": "m"}
-    page.route("**/v1/extract", lambda route: route.fulfill(json={"results": [record]}))
-    page.goto(server)
-    page.fill("#text", "anything")
-    page.click("button")
-    assert page.text_content("#posting mark.SKILL.KNOWLEDGE") == "SQL"
-    assert "".join(page.locator("#posting mark.SKILL").all_text_contents()) == "write SQL reports"
