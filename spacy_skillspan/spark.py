@@ -15,18 +15,15 @@ from .extraction import Extractor
 from .io.arrow_types import span_type
 from .io.files import folder_digest
 from .items.overrides import read_overrides
-from .linking.index import load_index
-from .pipeline.loading import locate
+from .pipeline.loading import load, locate
 
 with needs_extra("spark"):
-    from pyspark import SparkContext, SparkFiles, TaskContext
+    from pyspark import SparkFiles, TaskContext
     from pyspark.sql import DataFrame
     from pyspark.sql.pandas.types import from_arrow_type, to_arrow_type
     from pyspark.sql.types import ArrayType, StringType, StructField, StructType
 
-_shipped: WeakKeyDictionary[SparkContext, dict[str, tempfile.TemporaryDirectory]] = (
-    WeakKeyDictionary()
-)
+_shipped: WeakKeyDictionary[object, dict[str, tempfile.TemporaryDirectory]] = WeakKeyDictionary()
 
 
 def extract_skills(
@@ -63,7 +60,8 @@ def extract_skills(
             f"The DataFrame already has {sorted(taken)}. Rename or drop that first."
         )
     if taxonomy is not None:
-        load_index(Path(taxonomy), threads=1)  # a wrong folder fails here, not in every task
+        # A wrong folder, or an override that links to no concept, fails here and not in each task.
+        load(taxonomy=taxonomy, overrides=overrides, threads=1)
     settings = (
         None if model is None else _ship(df, locate(model)),
         None if taxonomy is None else _ship(df, Path(taxonomy)),
@@ -78,18 +76,24 @@ def extract_skills(
 
 
 def _rules_as_json(overrides: str | Path) -> str:
-    """They are few, so they travel with the task."""
+    """The rules are small enough to travel with each task."""
     return json.dumps([rule._asdict() for rule in read_overrides(overrides).rules])
 
 
 def _ship(df: DataFrame, folder: Path) -> str:
     """Sends a folder to every executor, once, under a name that its content decides."""
-    context = df.sparkSession.sparkContext
+    session = df.sparkSession
+    context = getattr(session, "sparkContext", None)  # Spark Connect has none
     name = f"skillspan-{folder_digest(folder)[:16]}"
-    shipped = _shipped.setdefault(context, {})
+    shipped = _shipped.setdefault(context or session, {})
     if name not in shipped:
-        shipped[name] = tempfile.TemporaryDirectory()  # executors may fetch it at any later time
-        context.addArchive(shutil.make_archive(str(Path(shipped[name].name, name)), "zip", folder))
+        scratch = tempfile.TemporaryDirectory()
+        archive = shutil.make_archive(str(Path(scratch.name, name)), "zip", folder)
+        if context:
+            context.addArchive(archive)
+        else:
+            session.addArtifacts(archive, archive=True)
+        shipped[name] = scratch  # executors may fetch it at any later time
     return f"{name}.zip"
 
 

@@ -1,6 +1,6 @@
 import json
 import os
-import shutil
+import runpy
 import sys
 
 import httpx
@@ -10,20 +10,22 @@ from spacy_skillspan import SkillSpanError, extract
 from spacy_skillspan.spark import extract_skills
 from spacy_skillspan.tagging.onnx_model import BUNDLED_PIPELINE
 
-pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java")
-
 TEXTS = [
     "🚀 You know Python, SQL and MS Excel.\r\nYou will prepare budgets.",
     "<ul><li>Experience with Docker</li><li>Fluent in German</li></ul>",
-    "",
+    "Apply by March.",
     None,
+    "Requirements\n• At least 3 years of experience with Python\n• Docker is a plus",
+    "Wir suchen zum nächstmöglichen Zeitpunkt eine Fachkraft für unsere Buchhaltung in Berlin. "
+    "Sie haben eine abgeschlossene Ausbildung und arbeiten gerne im Team mit unseren Kunden.",
 ]
 
 
 @pytest.fixture(scope="module")
-def spark():
+def spark(program):
     from pyspark.sql import SparkSession
 
+    program("java")
     os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
     session = (
         SparkSession.builder.master("local[2]").config("spark.ui.enabled", False).getOrCreate()
@@ -39,20 +41,50 @@ def postings(spark):
     )
 
 
-def test_python_the_command_http_and_spark_find_the_same_spans(postings, cli, server, taxonomy):
+def test_python_the_command_http_and_spark_give_the_same_fields(
+    postings, cli, start_server, taxonomy, tmp_path
+):
+    overrides = tmp_path / "overrides.csv"
+    overrides.write_text("action,wording,target\nrename,Docker,Conteneurs à nous\n", "utf-8")
+    settings = {"taxonomy": taxonomy, "overrides": overrides}
     given = [{"id": str(n), "text": text} for n, text in enumerate(TEXTS)]
-    records = list(extract(given, taxonomy=taxonomy))
-    assert any(span["concept"] for span in records[0]["spans"]) and records[3]["error"]
-    printed = cli("extract", "--taxonomy", taxonomy, input="\n".join(map(json.dumps, given))).stdout
+    records = list(extract(given, **settings))
+    python, docker = records[4]["spans"]
+    assert (python["section"], python["need"], python["years"]) == ("requirements", "required", 3)
+    assert python["concept"]["uri"] == "01"
+    assert (docker["items"][0]["name"], docker["need"]) == ("Conteneurs à nous", "preferred")
+    assert records[3]["error"] and records[5]["warnings"] == ["not_english"]
+
+    options = ["--taxonomy", taxonomy, "--overrides", overrides]
+    printed = cli("extract", *options, input="\n".join(map(json.dumps, given))).stdout
     assert list(map(json.loads, printed.splitlines())) == records
-    assert httpx.post(f"{server}/v1/extract", json={"postings": given}).json()["results"] == records
+    _, address = start_server(*options)
+    reply = httpx.post(f"{address}/v1/extract", json={"postings": given}, timeout=120)
+    assert reply.json()["results"] == records
     # The model is named so that it, too, is sent to the executors.
     tagged = extract_skills(
-        postings, "a.b", model=BUNDLED_PIPELINE, taxonomy=taxonomy, clean_text_column="text"
-    )
+        postings, "a.b", model=BUNDLED_PIPELINE, clean_text_column="text", **settings
+    ).withColumnRenamed("posting_warnings", "warnings")
     rows = [row.asDict(recursive=True) for row in tagged.collect()]
-    for key in ("spans", "error", "text"):
+    for key in ("spans", "error", "text", "warnings"):
         assert [row[key] for row in rows] == [record[key] for record in records]
+
+
+def test_the_example_needs_no_spark_context(spark, postings, root, tmp_path, monkeypatch):
+    class WithoutContext:
+        """As Spark Connect's session is."""
+
+        read, stop = spark.read, list
+
+    monkeypatch.setattr(type(spark).Builder, "getOrCreate", lambda _: WithoutContext)
+    source, output, overrides = (str(tmp_path / name) for name in ("in", "out", "empty.csv"))
+    postings.toDF("n", "body", "tags").write.parquet(source)
+    (tmp_path / "empty.csv").write_text("action,wording,target\n")
+    options = ["--text-column", "body", "--overrides", overrides]
+    monkeypatch.setattr(sys, "argv", ["spark_job.py", source, output, *options])
+    runpy.run_path(str(root / "examples" / "spark_job.py"))
+    rows = spark.read.parquet(output).orderBy("n").collect()
+    assert len(rows) == len(TEXTS) and rows[4].spans[0].items[0].name == "Python"
 
 
 def test_columns_are_kept_and_invalid_utf8_does_not_fail_the_job(postings):
@@ -65,7 +97,10 @@ def test_columns_are_kept_and_invalid_utf8_does_not_fail_the_job(postings):
     ]
 
 
-def test_wrong_columns_fail_on_the_driver(postings):
+def test_wrong_columns_and_overrides_fail_on_the_driver(postings, tmp_path):
+    (tmp_path / "a.csv").write_text("action,wording\nremove,Docker\n")
+    with pytest.raises(SkillSpanError, match="is no action"):
+        extract_skills(postings, "a.b", overrides=tmp_path / "a.csv")
     with pytest.raises(SkillSpanError, match=r"\['a.b'\]"):
         extract_skills(postings, text_column="n")
     with pytest.raises(SkillSpanError, match="already has"):
