@@ -295,4 +295,5 @@ commands:
       - python benchmarks/command.py
       - python benchmarks/service.py
       - python benchmarks/cluster.py
-    deps: [benchmarks/command.py, benchmarks/service.py, benchmarks/cluster.py]
+      - python benchmarks/reading.py
+    deps: [benchmarks/command.py, benchmarks/service.py, benchmarks/cluster.py, benchmarks/reading.py]

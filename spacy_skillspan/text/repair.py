@@ -5,7 +5,7 @@ from collections.abc import Callable
 from urllib.parse import unquote, unquote_plus
 
 import ftfy
-from ftfy.fixes import fix_latin_ligatures
+from ftfy.fixes import fix_latin_ligatures, remove_terminal_escapes
 
 from .tokens import LINE_END_HYPHEN
 
@@ -77,7 +77,7 @@ def undo_typesetting(text: str, is_word: Callable[[str], bool]) -> str:
 
 
 def unescape(text: str) -> str:
-    """Undo a printed Python list, written-out line breaks, and percent-encoding."""
+    """Undo a printed Python list, written-out line breaks, percent-encoding and colour codes."""
     if _PRINTED.fullmatch(text):
         items = (item.lstrip("ub")[1:-1] for item in _PRINTED_STRING.findall(text))
         text = "\n".join(_ESCAPE.sub(_unescaped, item).strip() for item in items)
@@ -86,7 +86,7 @@ def unescape(text: str) -> str:
     if "%" in text and _is_percent_encoded(text):
         # In a form's encoding, a plus sign is a space.
         text = unquote(text) if "%20" in text or " " in text else unquote_plus(text)
-    return whole_characters(text)
+    return whole_characters(remove_terminal_escapes(text))
 
 
 def _has_written_out_escapes(text: str) -> bool:

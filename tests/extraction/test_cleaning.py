@@ -22,6 +22,7 @@ def clean(text, html=True):
         (str(["Plan menus", "Cook\nWash 'up'", None]), "Plan menus\nCook\nWash 'up'"),
         (str("Café\nSQL".encode()), "Café\nSQL"),
         ("R&amp;amp;D&amp;#xa;Go", "R&D\nGo"),
+        ("\x1b[32mPython\x1b[0m", "Python"),
         ("Use%20C%2B%2B%20daily", "Use C++ daily"),
         ("ﬁnancial re-\nporting, problem-\nsolving", "financial reporting, problem-solving"),
         ("Both pre-\nand post-sales", "Both pre- and post-sales"),

@@ -19,6 +19,8 @@ _VARIANT = re.compile(r"html|plain|raw|markdown|formatted|(?<=description)text")
 _ID_NAMES = ("id", "jobid", "postingid", "vacancyid", "advertid", "uniqid", "uuid", "(key)")
 _PROSE_WORDS, _PHRASE_WORDS = 20, 3
 _CLEAR_LEAD = 3
+_LONGEST_LIST = 1_000_000
+_SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 5_000_000
 
 
 @dataclass
@@ -94,9 +96,28 @@ def leaves(row: Any) -> Iterator[tuple[str, Any]]:
         if isinstance(value, dict):
             pending += [(f"{path}.{k}" if path else k, v) for k, v in reversed(value.items())]
         elif isinstance(value, list) and value:
+            if len(value) > _LONGEST_LIST:
+                raise SkillSpanError(
+                    f"The list {path!r} is over the limit of {_LONGEST_LIST:,} items. Split it."
+                )
             pending += [(path, item) for item in reversed(value)]
         else:
             yield path, value
+
+
+def size_of(row: Any) -> int:
+    """About how many characters it holds."""
+    return sum(len(value) + 10 if isinstance(value, str) else 10 for _, value in leaves(row))
+
+
+def sample_of(rows: Iterable[Row]) -> list[Row]:
+    """The first rows, and fewer of them if they are very large."""
+    sample, size = [], 0
+    for row in rows:
+        sample.append(row)
+        if (size := size + size_of(row)) > _SAMPLE_CHARACTERS or len(sample) == _SAMPLE_ROWS:
+            break
+    return sample
 
 
 class Columns:

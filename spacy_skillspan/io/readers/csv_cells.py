@@ -13,7 +13,7 @@ from .header import Cells, IsColumnName, filled, first_rows, header_index
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
-_MOST_COLUMNS = 100_000
+_MOST_COLUMNS, _MOST_LINES = 100_000, 200_000  # in one row
 _MOST_REREADS = 20  # times the file's length; each stray quotation mark has some lines read again
 _SAMPLE_CHARACTERS = 1_000_000
 _SPARK_ESCAPE = re.compile(r'\\([\\"])')
@@ -25,7 +25,7 @@ def csv_cells(file: InputFile, is_column_name: IsColumnName) -> Iterator[Cells]:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
     head, size = [], 0
     for line in file.lines():
-        head.append(line)
+        head.append(line[:_SAMPLE_CHARACTERS])
         if (size := size + len(line)) > _SAMPLE_CHARACTERS or len(head) > 5000:
             break
     delimiters = "\t" if file.format == "tsv" and "\t" in "".join(head) else _DELIMITERS
@@ -68,9 +68,9 @@ class _Reader:
         self._read = self._scanned = 0
 
     def __iter__(self) -> Iterator[Cells]:
-        while first := next(self._upcoming(), None):
-            cells, count = self._row(first)
-            if self._number > 1 or not first.lstrip('"').startswith("sep="):
+        while first := self._ahead[0] if self._ahead else next(self._upcoming(), None):
+            cells, count = ([], 1) if first == "\n" else self._row(first)
+            if cells and (self._number > 1 or not first.lstrip('"').startswith("sep=")):
                 yield cells
             for _ in range(count):
                 self._ahead.popleft()
@@ -83,9 +83,13 @@ class _Reader:
             size += len(line)
             self._count_reread(line)
             yield line
-        while size <= LONGEST_ROW and (line := next(self._lines, "")):
-            if len(line) > _MOST_COLUMNS and '"' not in line:
-                self._check_columns(line.count(self._delimiter))
+        while (
+            size <= LONGEST_ROW
+            and len(self._ahead) <= _MOST_LINES
+            and (line := next(self._lines, ""))
+        ):
+            if len(line) > _MOST_COLUMNS and self._delimiter * _MOST_COLUMNS in line:
+                raise self._too_large(f"{_MOST_COLUMNS:,} cells")
             size += len(line)
             self._read += len(line)
             self._ahead.append(line)
@@ -99,15 +103,17 @@ class _Reader:
                 f"from line {self._number:,} or earlier. Export it again."
             )
 
-    def _check_columns(self, count: int) -> None:
-        if count > _MOST_COLUMNS and self._width > 1:
-            raise SkillSpanError(
-                f"{self._file.name} has a row over the limit of {_MOST_COLUMNS:,} cells. Remove it."
-            )
+    def _too_large(self, limit: str) -> SkillSpanError:
+        return SkillSpanError(
+            f"{self._file.name}: the row at line {self._number:,} is over the limit of {limit}. "
+            "Remove it, or split it."
+        )
 
     def _row(self, first: str) -> tuple[Cells, int]:
         """The cells, and how many lines they take."""
         cells, count = self._parse(self._upcoming())
+        if cells and len(cells) > _MOST_COLUMNS and self._width:
+            raise self._too_large(f"{_MOST_COLUMNS:,} cells")
         if cells is not None and '"' not in first:
             return cells, count
         is_sound = cells is not None and self._is_sound(cells, first, count)
@@ -166,8 +172,8 @@ class _Reader:
                 break
             size += len(line)
             count = number if line.strip() and self._continues(line) else count
-        if size + len(first) > LONGEST_ROW:
-            raise self._file.too_long(f"the row at line {self._number:,}")
+        if size + len(first) > LONGEST_ROW or is_last and len(self._ahead) > _MOST_LINES:
+            raise self._too_large(f"{LONGEST_ROW:,} characters or {_MOST_LINES:,} lines")
         # Unless it is a stray one, a mark that is never closed shows that the file was cut off.
         is_cut_off = is_last and first.count('"') % 2 and not first.endswith("\n")
         row = "".join(islice(self._ahead, count)).rstrip("\n")

@@ -1,7 +1,9 @@
 """The text of files that are not tables: plain text, pages, PDF and Word."""
 
+import re
+import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from ...errors import SkillSpanError
@@ -12,7 +14,10 @@ from ..archives import open_zip
 from ..files import InputFile, LeftOut, Notify
 
 MOST_PAGES = 500
-LARGEST_WORD_XML = 10_000_000
+LARGEST_PDF, LARGEST_PDF_CONTENT = 200_000_000, 20_000_000
+LARGEST_WORD_XML, MOST_WORD_TAGS = 10_000_000, 150_000
+_PDF_STREAM = re.compile(rb"(?<!end)stream\r?\n")
+_PDF_IMAGE_OR_FONT = re.compile(rb"/Length1|/Subtype\s*/(?!Form)|/EmbeddedFile")
 _CHARSET_BYTES = 4096
 # pdfium marks a hyphen at a line's end in these ways, and drops the line break.
 _PDF_MARKS = str.maketrans({"\x02": "-\n", "\ufffe": "-\n", "\r": None})
@@ -63,7 +68,26 @@ def pdf_text(file: InputFile, notify: Notify) -> str:
         )
     if blank:
         notify(LeftOut(f"not read: page {', '.join(blank)}, which is a picture with no text"))
-    return fix_mojibake("\n".join(text for text, _ in pages))
+    return fix_mojibake("\n".join(text for text, _ in pages).strip())
+
+
+def _pdf_bytes(file: InputFile) -> bytes:
+    """pdfium sets no limit on what a page unpacks to, and needs many times that in memory."""
+    with file.open_bytes() as content:
+        data: bytes = content.read(LARGEST_PDF + 1)
+    room = LARGEST_PDF_CONTENT if len(data) <= LARGEST_PDF else 0
+    for stream in _PDF_STREAM.finditer(data):
+        about = data[max(0, stream.start() - 1000) : stream.start()].rpartition(b"obj")[2]
+        if room > 0 and not _PDF_IMAGE_OR_FONT.search(about):
+            packed = data[stream.end() : data.find(b"endstream", stream.end())]
+            with suppress(zlib.error):  # it is not packed, or is encrypted
+                room -= len(zlib.decompressobj().decompress(packed, room))
+    if room <= 0:
+        raise SkillSpanError(
+            f"The PDF is over the limit of {LARGEST_PDF // 10**6} MB, or of "
+            f"{LARGEST_PDF_CONTENT // 10**6} MB of unpacked drawing commands. Split it."
+        )
+    return data
 
 
 def _pdf_pages(file: InputFile) -> Iterator[tuple[str, bool]]:
@@ -72,7 +96,7 @@ def _pdf_pages(file: InputFile) -> Iterator[tuple[str, bool]]:
     from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
     size = 0
-    with file.open_bytes() as content, closing(PdfDocument(content)) as document:
+    with closing(PdfDocument(_pdf_bytes(file))) as document:
         if len(document) > MOST_PAGES:
             raise SkillSpanError(f"The PDF is over the limit of {MOST_PAGES} pages. Split it.")
         for page in document:
@@ -89,11 +113,14 @@ def word_text(file: InputFile) -> str:
     """With its tables, text boxes and notes, but not the pages' headers and footers."""
     import mammoth
 
-    with open_zip(file.path, "the Word file") as archive:
-        size = sum(part.file_size for part in archive.infolist() if part.filename.endswith(".xml"))
-    if size > LARGEST_WORD_XML:
+    with open_zip(file.path, file.name) as archive:
+        parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
+        is_large = sum(part.file_size for part in parts) > LARGEST_WORD_XML
+        is_large = is_large or sum(archive.read(p).count(b"<") for p in parts) > MOST_WORD_TAGS
+    if is_large:
         raise SkillSpanError(
-            f"The Word file is over the limit of {LARGEST_WORD_XML // 10**6} MB of XML. Split it."
+            f"The Word file is over the limit of {LARGEST_WORD_XML // 10**6} MB of XML, or of "
+            f"{MOST_WORD_TAGS:,} tags. Split it."
         )
     with file.path.open("rb") as content:
         try:

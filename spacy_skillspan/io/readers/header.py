@@ -13,6 +13,7 @@ IsColumnName = Callable[[str], bool]
 
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 30, 2_000_000
 _LONGEST_NAME_WORDS, _SHORTEST_SENTENCE_WORDS = 12, 4
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d")
 _NUMBER = re.compile(r"[-+]?\d[\d.,/:-]*")
 
 
@@ -42,12 +43,14 @@ def header_index(sample: Sequence[Cells], is_column_name: IsColumnName) -> int |
         named = [column for column, cell in enumerate(row) if is_column_name(cell)]
         if not named or index and not _are_names(row):
             continue
+        if _is_data(rows, index) and not any(_starts_prose(rows, index, c) for c in named):
+            continue
         above = [
             r for r, width in zip(rows[:index], widths, strict=False) if width >= widths[index]
         ]
         if not above or _starts_prose(rows, index, named[0]):
             return index
-    if first is None or any(map(_is_sentence, rows[first])):
+    if first is None or _is_data(rows, first):
         return None
     return first if _are_names(rows[first]) or not _has_numbers_below(rows, first) else None
 
@@ -65,6 +68,13 @@ def _is_sentence(cell: str) -> bool:
 
 def _are_names(row: Sequence[str]) -> bool:
     return not any(_NUMBER.fullmatch(cell.strip()) or _is_sentence(cell) for cell in row)
+
+
+def _is_data(rows: Sequence[list[str]], index: int) -> bool:
+    """A row with a sentence is data, unless it is a form's questions above a date."""
+    below = zip(rows[index], rows[index + 1] if index + 1 < len(rows) else [], strict=False)
+    heads_date = any(_DATE.match(b) and a.strip() and not re.search(r"\d", a) for a, b in below)
+    return any(map(_is_sentence, rows[index])) and not heads_date
 
 
 def _has_numbers_below(rows: Sequence[list[str]], index: int) -> bool:

@@ -4,12 +4,12 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice, tee
 from typing import Any
 
 from ...errors import SkillSpanError
 from ..files import InputFile, LeftOut, Notify, ignore
-from .columns import BadRow, Row, is_id_name, leaves, name_key
+from .columns import BadRow, Row, is_id_name, leaves, name_key, size_of
 from .json_values import TOO_DEEP, Piece, json_values
 from .names import holds_posting_text, is_aside, is_part_name, may_be_part_name
 
@@ -20,7 +20,7 @@ _JOB_LIST = re.compile(
     "(?:jobs|postings|posts|vacancies|offers|positions|openings|listings|adverts|results|hits)$"
 )
 _ANY_LIST = re.compile("(?:items|data|records|rows|content|edges|nodes|value|docs|elements|list)$")
-_SAMPLE_VALUES, _SAMPLE_PIECES, _SAMPLE_CHARACTERS = 200, 50_000, 20_000_000
+_SAMPLE_VALUES, _SAMPLE_PIECES, _SAMPLE_CHARACTERS = 200, 5_000, 5_000_000
 _PHRASE_WORDS, _POSTING_WORDS = 3, 30
 _DEEPEST_LIST = 10
 
@@ -71,9 +71,13 @@ def _rows(
 ) -> Iterator[Row]:
     if is_text_path is None:
         return map(_as_row, _whole(values(file)))
-    shape = _Shape(is_text_path)
-    found: Iterable[Any] = shape.flattened(values(file))
-    sample = _sample(shape.flattened(values(file)))
+    stream = values(file)
+    first = list(islice(stream, 2))
+    shape = _Shape(is_text_path, is_one_value=len(first) == 1)
+    found: Iterator[Any]
+    found, sampled = tee(shape.flattened(chain(first, stream)))
+    sample = _sample(sampled)
+    del sampled  # or it would keep every value that `found` gives
     paths: list[str] = []
     while wanted != TOP_LEVEL and len(paths) < _DEEPEST_LIST:
         if (path := shape.postings_list(sample, wanted, is_top=not paths)) is None:
@@ -119,7 +123,7 @@ def _sample(values: Iterable[Any]) -> list[Any]:
         counts[path] += 1
         if counts[path] <= _SAMPLE_VALUES:
             sample.append(value)
-            size += sum(len(leaf) if isinstance(leaf, str) else 1 for _, leaf in leaves(value))
+        size += size_of(value)
         is_telling = not path or _JOB_LIST.search(name_key(path))
         if size > _SAMPLE_CHARACTERS or counts[path] == _SAMPLE_VALUES and is_telling:
             break
@@ -150,8 +154,8 @@ def _lists(value: dict[str, Any]) -> dict[str, list[Any]]:
 class _Shape:
     """Tells postings from the replies, pages and frames that hold them."""
 
-    def __init__(self, is_text_path: IsTextPath) -> None:
-        self._is_text_path = is_text_path
+    def __init__(self, is_text_path: IsTextPath, is_one_value: bool) -> None:
+        self._is_text_path, self._is_one_value = is_text_path, is_one_value
 
     def flattened(self, values: Iterable[Any]) -> Iterator[Any]:
         for value in values:
@@ -182,7 +186,8 @@ class _Shape:
                 return (row | {"(key)": key} for key, row in frame.items())
         elif len(columns) > 1 and all(isinstance(column, list) for column in columns):
             is_even = all(len(column) == len(columns[0]) > 1 for column in columns)
-            if is_even and any(map(self._is_text_path, frame)):
+            # Scrapy writes each field of each posting as a list, so this must be the whole file.
+            if self._is_one_value and is_even and any(map(self._is_text_path, frame)):
                 return (dict(zip(frame, row, strict=True)) for row in zip(*columns, strict=True))
         return None
 
@@ -214,7 +219,7 @@ class _Shape:
             for path, items in _lists(value).items():
                 if wanted and name_key(path) == name_key(wanted):
                     return path
-                kinds = (dict, str) if is_bare else dict
+                kinds = (dict, list, str) if is_bare else dict
                 if is_bare or not is_part_name(path):
                     lists[path] += [i for i in items[:_SAMPLE_VALUES] if isinstance(i, kinds)]
         own_named, own_total = self._words(objects, outside=lists)
@@ -227,8 +232,13 @@ class _Shape:
             named, total = words[path]
             if named and _JOB_LIST.search(name_key(path)):
                 return True
-            has_ids = any(is_id_name(key) for item in lists[path][:1] for key in item)
-            if named and _ANY_LIST.search(name_key(path)) and (has_ids or not is_posting):
+            has_ids = any(is_id_name(str(key)) for item in lists[path][:1] for key in item)
+            is_only_text = is_bare and total and not own_named
+            if (
+                (named or is_only_text)
+                and _ANY_LIST.search(name_key(path))
+                and (has_ids or not is_posting)
+            ):
                 return True
             if is_posting or own_named and (not named or is_part_name(path)):
                 return False

@@ -16,7 +16,7 @@ from .names import holds_posting_text, is_aside, is_part_name, is_section_list, 
 
 Fields = dict[str, list[Part]]  # a row's texts by their paths
 
-_BODY_KEYS = ("html", "content", "body", "value", "description", "items", "text")
+_BODY_KEYS = ("html", "content", "body", "value", "description", "rendered", "items", "text")
 _HEADING_KEYS = ("title", "heading", "header", "name", "label")
 _FLAG = re.compile(r"[\W\d]*|yes|no|true|false|[ynft]", re.I)
 _WORD = re.compile(r"[^\W_]+")
@@ -91,12 +91,14 @@ class Layout:
             for row in rows
         ]
         self._columns = Columns(self._sample, place)
-        self._is_chosen = bool(chosen)
+        self._prose, self._is_chosen = set(self._columns.prose()), bool(chosen)
         # Each part is the first of its columns that the row fills. The others are its copies.
         self._groups = [[name] for name in chosen] or self._found_groups()
         self.names = [group[0] for group in self._groups]
         self._is_read = {path: self._is_within_groups(path) for path in self._columns.words}
-        self.unread = [path for path in self._columns.longest_first if self._is_left_out(path)]
+        self._read = [path for path, is_read in self._is_read.items() if is_read]
+        # A dictionary, as an ordered set.
+        self.unread = dict.fromkeys(filter(self._is_left_out, self._columns.longest_first))
 
     def _found_groups(self) -> list[list[str]]:
         words = self._columns.words
@@ -123,28 +125,25 @@ class Layout:
         named = list(filter(is_text_name, free))
         unknown = [path for path in free if path not in named]
         # Some boards call the title "text". A short description is still the description.
+        has_prose = not self._prose.isdisjoint(unknown)
         likely = [
             path
             for path in named
             if words[path] >= _POSTING_WORDS
-            or not columns.prose()
-            or (
-                "desc" in path.lower()
-                and "." not in path
-                and set(unknown).isdisjoint(columns.prose())
-            )
+            or not self._prose
+            or ("desc" in path.lower() and "." not in path and not has_prose)
         ]
         if likely:
             return self._best_named(likely, [path for path in named if not words[path]])
         longest_part = max((words[path] for path in parts), default=0)
-        has_prose = not set(unknown).isdisjoint(columns.prose())
-        if longest_part >= _SENTENCE_WORDS and not has_prose:
+        longest = next(iter(columns.longest_first), "")
+        if (longest_part >= _SENTENCE_WORDS or longest in parts) and not has_prose:
             return []
-        if columns.leads(free):
+        if has_prose and columns.leads(free):
             return free[:1]
-        if not parts or has_prose:
-            return [columns.text_column()]
-        raise columns.unclear()
+        if may_be_part_name(longest) and not has_prose:
+            return [longest]
+        return [columns.text_column()]
 
     def _best_named(self, ranked: list[str], empty: list[str]) -> list[str]:
         filled = [path for path in ranked if self._columns.words[path]] or ranked
@@ -183,9 +182,9 @@ class Layout:
     def _is_left_out(self, path: str) -> bool:
         is_named = is_text_name(path) and name_key(path) != "text"
         is_long = is_named and self._columns.words[path] >= _PHRASE_WORDS
-        if self._is_read[path] or not (is_long or path in self._columns.prose()):
+        if self._is_read[path] or not (is_long or path in self._prose):
             return False
-        read = [name for name, is_read in self._is_read.items() if is_read]
+        read = self._read
         is_alone = any(row.get(path) and not any(map(row.get, read)) for row in self._sample)
         self._is_read[path] = not is_alone and self._is_copy(path, read)
         return not self._is_read[path]
@@ -241,12 +240,17 @@ class Layout:
             if not parts or self._is_read.get(path) or path in taken or path in self.unread:
                 continue
             text = _text(parts)
-            is_long = len(text.split(maxsplit=_PARAGRAPH_WORDS)) > _PARAGRAPH_WORDS
+            is_long = (
+                len(text) > 2 * _PARAGRAPH_WORDS
+                and len(text.split(maxsplit=_PARAGRAPH_WORDS)) > _PARAGRAPH_WORDS
+            )
             if is_long and not self._is_within_groups(path):
                 notify(LeftOut(f"not read: {path!r}; --text-column can join it"))
 
 
 def _heading(path: str, is_first: bool) -> str | None:
+    if is_first and name_key(path).endswith(".description"):
+        return None
     *parents, leaf = re.split(r"\.(?=\w)", path)
     if parents and name_key(leaf) in _BODY_KEYS + _HEADING_KEYS:
         leaf = parents[-1]

@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -14,7 +13,7 @@ from ...records import Posting
 from ...text.repair import is_missing
 from ..files import InputFile, LeftOut, Notify, ignore
 from . import documents
-from .columns import BadRow, Columns, Row, cell_text, is_text_name, lookup, name_key
+from .columns import BadRow, Columns, Row, cell_text, is_text_name, lookup, name_key, sample_of
 from .finding import posting_files
 from .json_rows import json_rows, jsonl_rows
 from .json_values import TOO_DEEP
@@ -22,7 +21,6 @@ from .layout import Layout
 from .tables import csv_rows, parquet_rows, sheet_names, xlsx_rows
 from .xml_rows import ID_NAMES, xml_rows
 
-_SAMPLE_ROWS = 200
 _DOCUMENTS = ("txt", "html", "pdf", "docx")
 _LONGEST_PLACEHOLDER, _MOST_PLACEHOLDERS = 80, 1000
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -132,9 +130,10 @@ class RowReader:
     ) -> None:
         self._options = options
         self.text_columns, self.id_column = list(options.text_columns), options.id_column
-        columns = Columns(islice(rows(), _SAMPLE_ROWS), place)
+        sample = sample_of(rows())
+        columns = Columns(sample, place)
         if not columns.words:
-            first = next(iter(rows()), None)
+            first = next(iter(sample), None)
             if isinstance(first, BadRow):
                 raise SkillSpanError(f"{place} has no readable row. {first.problem}")
             self._layout, self.note = Layout([], ["text"], place), "no rows"
@@ -148,8 +147,9 @@ class RowReader:
                 later = rows() if is_ragged and name not in columns else []
                 if name not in columns and all(lookup(row, name) is None for row in later):
                     raise columns.missing(name, flag)
-        sample = (row for row in islice(rows(), _SAMPLE_ROWS) if isinstance(row, dict))
-        self._layout = Layout(sample, options.text_columns, place)
+        self._layout = Layout(
+            (r for r in sample if isinstance(r, dict)), options.text_columns, place
+        )
         self.text_columns = self._layout.names
         self.id_column = self.id_column or columns.id_column(self.text_columns[0], id_names)
         self.note = f"text from {' + '.join(map(repr, self.text_columns))}, " + (
@@ -230,7 +230,7 @@ class TableSource:
         return chosen[0], [name for name in filled if name != chosen[0]]
 
     def _sheet_fit(self, sheet: str) -> tuple[bool, ...]:
-        sample = islice(rows_of(self.file, sheet, self.options), _SAMPLE_ROWS)
+        sample = sample_of(rows_of(self.file, sheet, self.options))
         columns = Columns(sample, self.file.name)
         has_named = all(name in columns for name in self.options.text_columns)
         is_known = any(map(is_text_name, columns.words))

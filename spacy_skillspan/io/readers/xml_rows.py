@@ -60,7 +60,8 @@ def posting_tag(file: InputFile, is_column_name: Callable[[str], bool]) -> str:
             sizes.update(dict.fromkeys({name, *(_name(outer.tag) for outer in parents)}, size))
             if is_column_name(name):
                 with_text.update(_name(outer.tag) for outer in parents)
-            if (len(element) or element.attrib or is_column_name(name)) and name not in _HTML_TAGS:
+            is_named = is_column_name(name) or name_key(name) in _POSTING_TAGS
+            if (len(element) or element.attrib or is_named) and name not in _HTML_TAGS:
                 counts[name] += 1
                 depths[name] = min(depths.get(name, _DEEPEST), len(parents))
         if number > 2 * _SAMPLE_ELEMENTS or total > LONGEST_ROW // 10:
@@ -138,7 +139,7 @@ def _value(element: Element) -> Any:
     for child in element:
         children.setdefault(_name(child.tag), []).append(_value(child))
     row = {name: values if len(values) > 1 else values[0] for name, values in children.items()}
-    if len(element) or len(row) > 1 and row.keys().isdisjoint(("href", "term")):
+    if len(element) or row and row.keys().isdisjoint(("href", "term")):
         return row
     return row.get("href") or row.get("term") or ""  # Atom's link and category
 
