@@ -72,7 +72,7 @@ def extract(
 
 def _write(job: "Job", output: Path, resume: bool, summary: "Summary") -> int:
     try:
-        return job.write(output, resume=resume, watch=summary.add)
+        failed = job.write(output, resume=resume, watch=summary.add)
     except KeyboardInterrupt:
         say("Stopped. Run the same command with --resume to finish.")
         raise typer.Exit(130) from None
@@ -81,6 +81,8 @@ def _write(job: "Job", output: Path, resume: bool, summary: "Summary") -> int:
             f"Cannot write {output} ({error.strerror or error}). "
             "Put that right, then add --resume to finish."
         ) from error
+    summary.warnings = job.warnings
+    return failed
 
 
 def _print(job: "Job", summary: "Summary") -> int:

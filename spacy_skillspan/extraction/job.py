@@ -1,5 +1,6 @@
 """Extraction from files to a file, resumable."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain, islice
@@ -37,6 +38,7 @@ class Job:
         locate(self.model)
         if self.overrides:
             read_overrides(self.overrides)
+        self.warnings: Counter[str] = Counter()  # of all that `write` wrote, before a resume too
         self._sources = open_sources(self.files, self.read, self.notify)
         # Reading is cheap beside tagging. This finds a bad byte now, and not hours into the run.
         self.total = sum(1 for _ in progress(chain(*self._sources), desc="Checking", unit=" rows"))
@@ -73,6 +75,7 @@ class Job:
                 journal.add(record)
                 watch(record)
             journal.publish(self._convert(journal))
+        self.warnings = journal.warnings
         return journal.failed
 
     def _inputs(self) -> list[Path]:

@@ -113,3 +113,20 @@ def test_an_output_never_overwrites_a_file_of_the_taxonomy(cli, root, postings, 
     index = shutil.copytree(root / "tests" / "releases" / "0.1.0" / "index", tmp_path / "index")
     with pytest.raises(SkillSpanError, match="one of the inputs"):
         cli("extract", postings, "--taxonomy", index, "-o", index / "concepts.jsonl")
+
+
+def test_ctrl_c_while_converting_keeps_the_old_output_and_the_warnings(cli, tmp_path, monkeypatch):
+    jobs = [{"@type": "JobPosting", "description": name} for name in ("Go", "SQL")]
+    page = f'<html><script type="application/ld+json">{json.dumps(jobs)}</script></html>'
+    (tmp_path / "in.txt").write_text(page)
+    (output := tmp_path / "out.spacy").write_text("old")
+
+    def interrupt(record, fields):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("spacy_skillspan.extraction.job.record_to_doc", interrupt)
+        assert cli("extract", tmp_path / "in.txt", "-o", output).exit_code == 130
+    assert output.read_text() == "old"
+    said = cli("extract", tmp_path / "in.txt", "-o", output, "--resume").stderr
+    assert "1 held a page of several postings" in said

@@ -201,3 +201,8 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, name):
     content, message = REFUSED[name]
     with pytest.raises(SkillSpanError, match=message):
         read(tmp_path / name, gzip.compress(content.encode()))
+
+
+def test_too_many_fields_are_refused(tmp_path):
+    with pytest.raises(SkillSpanError, match="50,000 columns"):
+        read(tmp_path / "a.json", [dict.fromkeys(range(50_001))])

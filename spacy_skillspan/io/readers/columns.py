@@ -19,7 +19,7 @@ _VARIANT = re.compile(r"html|plain|raw|markdown|formatted|(?<=description)text")
 _ID_NAMES = ("id", "jobid", "postingid", "vacancyid", "advertid", "uniqid", "uuid", "(key)")
 _PROSE_WORDS, _PHRASE_WORDS = 20, 3
 _CLEAR_LEAD = 3
-_LONGEST_LIST = 1_000_000
+LONGEST_LIST, _MOST_FIELDS = 1_000_000, 50_000
 _SAMPLE_ROWS, _SAMPLE_CHARACTERS = 200, 5_000_000
 
 
@@ -96,9 +96,9 @@ def leaves(row: Any) -> Iterator[tuple[str, Any]]:
         if isinstance(value, dict):
             pending += [(f"{path}.{k}" if path else k, v) for k, v in reversed(value.items())]
         elif isinstance(value, list) and value:
-            if len(value) > _LONGEST_LIST:
+            if len(value) > LONGEST_LIST:
                 raise SkillSpanError(
-                    f"The list {path!r} is over the limit of {_LONGEST_LIST:,} items. Split it."
+                    f"The list {path!r} is over the limit of {LONGEST_LIST:,} items. Split it."
                 )
             pending += [(path, item) for item in reversed(value)]
         else:
@@ -130,6 +130,10 @@ class Columns:
             for name, value in leaves(row) if isinstance(row, dict) else []:
                 is_filled = isinstance(value, str) and value.strip()
                 lengths[name] += [len(value[:5000].split())] if is_filled else []
+        if len(lengths) > _MOST_FIELDS:
+            raise SkillSpanError(
+                f"{place} is over the limit of {_MOST_FIELDS:,} columns. Export fewer of them."
+            )
         self.words = {name: sum(found) / max(len(found), 1) for name, found in lengths.items()}
         self.longest_first = sorted(self.words, key=lambda name: -self.words[name])
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...errors import SkillSpanError
 from ..files import InputFile, LeftOut, Notify, ignore
-from .columns import BadRow, Row, is_id_name, leaves, name_key, size_of
+from .columns import LONGEST_LIST, BadRow, Row, is_id_name, leaves, name_key, size_of
 from .json_values import TOO_DEEP, Piece, json_values
 from .names import holds_posting_text, is_aside, is_part_name, may_be_part_name
 
@@ -53,7 +53,11 @@ def json_rows(
 
 def _lines(file: InputFile) -> Iterator[Any]:
     for number, line in enumerate(file.lines(), start=1):
-        if line := line.lstrip("\ufeff").strip():
+        line = line.lstrip("\ufeff").strip()
+        if len(line) > LONGEST_LIST and line.count("[") + line.count("{") > LONGEST_LIST:
+            limit = f"{LONGEST_LIST:,} lists and objects"
+            yield BadRow(f"Line {number} is over the limit of {limit}. Split it.")
+        elif line:
             try:
                 yield json.loads(line, strict=False)
             except ValueError as error:

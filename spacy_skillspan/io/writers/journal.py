@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+from collections import Counter
 from collections.abc import Iterable
 from itertools import repeat
 from pathlib import Path
@@ -74,6 +75,7 @@ class Journal:
         self.folder = output.with_name(f"{output.name}.partial")
         self.path = self.folder / _RECORDS
         self.done = self.failed = 0
+        self.warnings: Counter[str] = Counter()
         self.earlier: EarlierRecords | None = None
         self._ids, self._notify = ids, notify
 
@@ -171,6 +173,7 @@ class Journal:
     def _count(self, record: Record) -> None:
         self.done += 1
         self.failed += record["error"] is not None
+        self.warnings.update(record.get("warnings", ()))
 
     def add(self, record: Record) -> None:
         self._file.write(json_line(record))
