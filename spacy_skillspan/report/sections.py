@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from math import ceil
-from statistics import median
+from statistics import mean
 from typing import Any
 
 from . import charts
@@ -126,7 +126,7 @@ class Sections:
         self.tables += [Table("periods", rows), Table("changes", changed)]
         shares = _shares(rows, items, sizes)
         # The wide interval of a period of two postings would flatten the rest of the chart.
-        least = min(FEWEST_FOR_A_SHARE, ceil(median(filter(None, sizes.values())) / 2))
+        least = min(FEWEST_FOR_A_SHARE, ceil(mean(filter(None, sizes.values())) / 2))
         return {
             "fewest_drawn": least,
             "unit": demand.unit,

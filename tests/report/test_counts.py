@@ -1,10 +1,13 @@
 import random
 from collections import Counter
 
+import duckdb
 import pytest
 
 from spacy_skillspan import SkillSpanError
-from spacy_skillspan.report import explorer
+from spacy_skillspan.report import charts, explorer
+from spacy_skillspan.report.demand import Demand
+from spacy_skillspan.report.loading import load_results
 
 FORMATS = ["r[1].jsonl", "r.jsonl.gz", "r.csv", "r.tsv", "r.xlsx", "r.parquet"]
 BOTH_SHAPES = ["r.jsonl", "r.csv"]
@@ -234,6 +237,19 @@ def test_a_wrong_option_names_the_remedy_and_writes_nothing(report, save, postin
     with pytest.raises(SkillSpanError, match=remedy):
         report(path, *options.split())
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_program_of_the_first_release_still_counts_and_draws(save, posting, tmp_path):
+    path = save(
+        [posting("[SQL] now", city="Leeds", day="2024-01-05"), posting("Apply.", city="Hull")]
+    )
+    with duckdb.connect() as db:
+        demand = Demand(db, load_results(db, [path], {"--by": "city", "--date": "day"}, tmp_path))
+        (row,) = demand.top(5, kind="knowledge")
+        assert (row["name"], row["share"], demand.sizes("grp")["Hull"]) == ("SQL", 0.5, 1)
+        assert demand.add_periods(None) == (["2024-W01"], None)
+        assert demand.evidence([row["item"]])[row["item"]]["examples"] == ["SQL now"]
+        assert "50.0%" in charts.bars({"skill": [], "knowledge": [row]})
 
 
 def test_a_table_never_replaces_an_input(report, save, posting):

@@ -1,5 +1,8 @@
 """The page in a browser."""
 
+from contextlib import closing
+
+import pypdfium2
 import pytest
 
 MARKUP = "</script><img src=x onerror=alert(1)> $a_$"
@@ -103,6 +106,20 @@ def test_everything_is_readable_in_every_view(page, search, check_views):
     page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
     assert "Python" in page.inner_text("#rising") and "databases" in page.inner_text("#categories")
     check_views()
+
+
+def test_on_paper_nothing_is_shrunk_or_cut_off(page, search):
+    """Real pages are laid out differently from a window that only imitates print."""
+    search("python")
+    lines, heights = [], []
+    with closing(pypdfium2.PdfDocument(page.pdf(format="A4"))) as document:
+        for text in (sheet.get_textpage() for sheet in document):
+            lines += text.get_text_bounded().splitlines()
+            digits = (n for n in range(text.count_chars()) if text.get_text_range(n, 1).isdigit())
+            boxes = (text.get_charbox(n, loose=True) for n in digits)
+            heights += [top - bottom for _, bottom, _, top in boxes]
+    (newest,) = (line for line in lines if line.startswith("2024-12 10 "))
+    assert newest.count("100%") == 6 and min(heights) > 8  # points
 
 
 @pytest.mark.parametrize("name", ["phone", "print"])
