@@ -33,9 +33,12 @@ _HEAD = re.compile(
 )
 _OPENS_WITH_HEAD = re.compile(
     rf"(?i)\s*(?:(?:and|with|plus|as well as)\s+)?(?:(?:an?|any|some|the|have|hold)\s+)*(?:{_LEAD}"
-    r"|you|bachelor|master|degree|valid|working knowledge|\d+\W{0,3}\d*\s*years?)\b"
+    r"|you|bachelor|master|degree|valid|working knowledge|\d+\W{0,3}\d*\s*years?(?=\W+\w))\b"
 )
-_TAKES_WITH = re.compile(r"(?i)(?:experienced?|familiar\w*|proficien\w+|work\w*|ing|comfort\w*)$")
+_TAKES_WITH = re.compile(
+    r"(?i)\b(?:experience|familiar|proficien|work|comfort|deal|collaborat|interact|partner"
+    r"|communicat|assist|liais|engag|coordinat|skill|expert)\w*$"
+)
 
 T = TypeVar("T")
 
@@ -108,7 +111,7 @@ def _comma_parts_clauses(before: str, piece: str, rest: str, cue_follows: bool) 
     if has_conjunction:  # a list of two takes no comma
         has_subject = cue_follows and bool(_SUBJECT.search(before))
         return "," not in before or has_subject or (is_closed and bool(_HEAD.search(piece)))
-    if not cue_follows or _CONJUNCTION.search(piece):
+    if not cue_follows or _CONJUNCTION.search(piece) or piece.strip()[0].isdigit():
         return False
     return "," not in before or is_closed or bool(_SUBJECT.search(before))
 

@@ -1,10 +1,12 @@
 """What a heading says about the lines under it. The word lists are model-written."""
 
+import html
 import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..records import Need, Section
+from ..text.tokens import PLACEHOLDER
 
 
 class Heading(NamedTuple):
@@ -32,7 +34,7 @@ _KEYWORDS = (
     (_DUTIES, "responsibilities responsibility duties tasks accountabilities deliverables"),
     (_PREFERRED, "preferred desired desirable desirables preferable preferences pluses plusses "
      "optional advantageous beneficial"),
-    (_NOTICE, "apply application applications applying eeo eoe eeoc disclaimer disclosure equal "
+    (_NOTICE, "apply applying eeo eoe eeoc disclaimer disclosure equal "
      "privacy accommodation accommodations residency"),
     (_BENEFITS, "benefits benefit perks rewards incentives"),
     (_PAY, "salary salaries pay compensation remuneration wage wages rate"),
@@ -46,6 +48,7 @@ _KEYWORDS = (
      "licensure credentials attributes qualities traits characteristics expertise demands ksas "
      "background languages"),
     (_REQUIRED, "required essential essentials mandatory"),
+    (_FACT, "application applications"),
     (_EMPLOYER, "company organization organisation employer mission vision values culture"),
     (OPEN, "summary overview description information details introduction environment conditions "
      "opportunity highlights"),
@@ -64,15 +67,21 @@ _FILLERS = frozenset(
 _INSISTING = frozenset("required essential minimum mandatory basic physical".split())
 
 _YOU = r"(?:you|i)(?: ll| will| would| d| are| re)?"
+_WISHED = (
+    r"(?:also|and|any|are|be|but|considered|d|experience|following|for|from|had|has|have|help|how"
+    r"|if|is|it|ll|make|makes|not|of|or|other|preferred|qualifications|required|s|skills|that|the"
+    r"|these|things|to|ways|what|will|with|would|you|your)"
+)
 _IDIOMS = (
     (_NOT_NEEDED, r"not (?:required|needed|necessary)|what you (?:don t|do not|won t) need"),
+    (_PREFERRED._replace(is_field=True), r"bonus"),  # with a value, it may be pay
     (_PREFERRED,
-     r"(?:\w+ ){0,3}(?:nice|good|great) to haves?(?: \w+){0,3}|(?:bonus|extra|brownie|plus) "
-     r"(?:points?|credit|skills|qualifications|experience|if)(?: \w+){0,5}|(?:an? )?(?:big )?plus"
-     r"|(?:\w+ ){0,6}(?:a (?:\w+ )?(?:plus|bonus)|an (?:\w+ )?(?:advantage|asset)|stand out"
-     r"|sets? you apart|even better)(?: \w+){0,4}|ideally(?: you(?: \w+){0,3})?|assets"
-     r"|it (?:would|d) be (?:great|nice|good|awesome)(?: \w+){0,5}|(?:\w+ ){1,3}but not "
-     r"(?:required|essential|necessary)|we(?: d| would) love (?:it )?(?:if|to see)(?: \w+){0,3}"),
+     rf"(?:{_WISHED} ){{0,4}}(?:(?:nice|good|great) to haves?|(?:bonus|extra|brownie|plus) "
+     r"(?:points?|credit|skills|qualifications|experience)|bonus if|(?:an? )?(?:big |added )?"
+     r"(?:plus|advantage|asset)|an? (?:big |added )?bonus|assets|nice extras|even better|ideally"
+     r"|stand out(?: from the crowd)?|sets? you apart|(?:great|nice|awesome) if"
+     rf"|(?:helpful|useful|valued|preferred|desirable|nice) but not \w+)(?: {_WISHED}){{0,5}}"
+     r"|we(?: d| would) love (?:it )?(?:if you(?: have| had)?|to see)"),
     (_BENEFITS,
      r"(?:what )?(?:we|we ll|we will|we can|do we|can we) (?:offer|provide|give)(?: \w+){0,3}"
      rf"|(?:our|the) offer|what s (?:in it for (?:you|me)|on offer)|what (?:will )?{_YOU} "
@@ -81,7 +90,8 @@ _IDIOMS = (
     (_REQUIRED,
      r"(?:\w+ )?must haves?(?: \w+){0,3}|about you|who (?:you are|are you)"
      r"|person spec(?:ification)?"
-     r"|(?:your|candidate|ideal) profile|(?:(?:what|who) )?(?:we (?:are|re)|are we) (?:looking "
+     r"|(?:your|candidate|ideal) profile"
+     r"|(?:what |who |the \w+ )?(?:we (?:are|re)|are we) (?:looking "
      r"for|seeking)|(?:what|who) we (?:need|want|expect|require|look for|seek)(?: \w+){0,3}"
      rf"|(?:what |(?:\w+ ){{0,2}}skills )?(?:do |will )?{_YOU} (?:should |must )?"
      r"(?:need|bring|have)(?: to \w+(?: \w+){0,2}| with you)?|you are|what it takes(?: \w+){0,3}"
@@ -92,19 +102,24 @@ _IDIOMS = (
      r"|a (?:typical )?day in the life(?: \w+){0,4}|(?:a |your )?typical day|your (?:role|impact"
      r"|mission)|how you (?:will|ll) (?:contribute|help|make an impact)|the (?:role|job) involves"),
     (_ROLE, r"about (?:the|this) (?:role|position|job)|(?:role|position) (?:description|summary)"),
-    (OPEN, r"about (?:the|this) opportunity|why (?:join|work|choose|us)(?: \w+){0,5}"
+    (OPEN, r"about (?:the|this) opportunity|why(?: \w+){1,6}"
      r"|(?:job|role) profile|what (?:to|you can) expect|technology stack|(?:our )?tech stack"),
-    (_EMPLOYER, r"about(?: \w+){1,5}|who (?:we are|are we)|what we (?:do|believe)|company profile"
+    (_EMPLOYER, r"about(?! \d| half)(?: \w+){1,5}|who (?:we are|are we)"
+     r"|what we (?:do|believe)|company profile"
      r"|our (?:story|team|client|history)|(?:meet )?the team|life at(?: \w+){1,3}"),
-    (_NOTICE, r"how to apply|next steps|(?:interview|hiring|selection|recruitment) process"
-     r"|(?:where|who may) (?:to )?apply|notice|diversity (?:equity )?(?:and )?inclusion"),
+    (_NOTICE, r"next steps|(?:the )?(?:application|interview|hiring|selection|recruitment) process"
+     r"|how to apply|(?:where|who may) (?:to )?apply|notice"
+     r"|diversity (?:equity )?(?:and )?inclusion"),
     (_FACT, r"please note|department|start date|closing date"),
 )  # fmt: skip
 _IDIOM = re.compile("|".join(f"({pattern})" for _, pattern in _IDIOMS))
 # What gives away a sentence that ends in a colon and leads into a list.
 _LEAD_INS = (
-    (_PREFERRED, r"preferred|desirable|desired(?! candidate)|preference|a (?:\w+ )?(?:plus|bonus)"
-     r"|an (?:\w+ )?(?:advantage|asset)|advantageous|nice to have|bonus points|^ideally|stand out"),
+    (_PREFERRED, r"(?:preferred|desirable|desired)(?! candidate$)"
+     r"|preference (?:\w+ ){0,3}(?:to|for)"
+     r"|(?:an? (?:\w+ )?|as )(?:plus|bonus|advantage|asset)|advantageous|(?:nice|good) to haves?"
+     r"|bonus points|extra credit|^ideally|stand out|be (?:\w+ )?(?:good|great|nice|beneficial|"
+     r"helpful|useful)|^helpful|even better"),
     (_DUTIES, r"responsibilities|duties|tasks|responsible for|accountabilities|functions"),
     (_BENEFITS, r"benefits|perks|(?:we|\w+ also) offers?$|we offer|^\w+ offers$|you (?:will |ll )?"
      r"(?:get|receive|enjoy)(?! to)"),
@@ -114,14 +129,16 @@ _LEAD_INS = (
     (_ROLE, r"you (?:will|ll)"),
 )  # fmt: skip
 _LEAD_IN = [(heading, re.compile(rf"\b(?:{pattern})\b")) for heading, pattern in _LEAD_INS]
+_REQUIRED_TOO = re.compile(r"(?:required|essential|minimum) (?:and |or )?(?:prefer|desir)")
 _WORD = re.compile(r"[^\W_]+")
+_PLACEHOLDER = re.compile(PLACEHOLDER)
 _ASIDE = re.compile(r"(?<=\w) ?\([^()]*\)\W*$")
 MOST_WORDS = 12
 _MOST_FIRM_LEAD_IN_WORDS = 6
 
 
 def _words(phrase: str) -> list[str]:
-    return _WORD.findall(phrase.lower().replace("&amp;", " "))
+    return _WORD.findall(html.unescape(_PLACEHOLDER.sub("name", phrase)).lower())
 
 
 @lru_cache(maxsize=4096)
@@ -139,6 +156,8 @@ def known_heading(phrase: str) -> Heading | None:
     if heading in (_PREFERRED, _TOPIC) and not _INSISTING.isdisjoint(words):
         # "Required and preferred skills" holds both, and its lines must say which are preferred.
         return heading if heading is _PREFERRED and "not" in words else _REQUIRED
+    if heading is _PREFERRED and any(_KEYWORDS[rank][0].is_field for rank in ranks):
+        return _FACT  # "Preferred location"
     if heading is _DUTIES and {"requirements", "qualifications", "skills"}.intersection(words):
         return OPEN
     return heading
@@ -149,7 +168,11 @@ def marked_heading(phrase: str) -> Heading | None:
     words = _words(phrase)
     joined = " ".join(words)
     for heading, pattern in _LEAD_IN:
-        if pattern.search(joined):
-            is_firm = heading is not _TOPIC and len(words) <= _MOST_FIRM_LEAD_IN_WORDS
-            return heading._replace(is_firm=heading is _PREFERRED or (is_firm and heading.is_firm))
+        if keyword := pattern.search(joined):
+            if heading is _PREFERRED:
+                return _REQUIRED if _REQUIRED_TOO.search(joined) else heading
+            # "Benefits administration" is about administration.
+            is_head = set(joined[keyword.end() :].split()[:1]) <= _FILLERS
+            is_firm = is_head and (heading is _DUTIES or len(words) <= _MOST_FIRM_LEAD_IN_WORDS)
+            return heading._replace(is_firm=is_firm and heading.is_firm and heading is not _TOPIC)
     return None

@@ -9,7 +9,7 @@ NOT_ENGLISH = "not_english"
 
 _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH_WORDS = frozenset("the and with you your our are that this from".split())
-_PLAINLY_ENGLISH = 0.06  # their share of a text's words
+_FEWEST_ENGLISH_WORDS = 2  # of those, in a sample that is plainly English
 _ENGLISH = frozenset(["en", "pcm", "sco", "zxx"])  # with Nigerian Pidgin, Scots and "no language"
 _FEWEST_BYTES = 50
 _SURE_ENOUGH = 0.5
@@ -20,16 +20,17 @@ _loading = Lock()
 def is_foreign(text: str) -> bool:
     """False for a text that is too short to tell, or that is only a list of names."""
     step = max(len(text) // _SAMPLES, _SAMPLE_LENGTH)
-    sample = " ".join(text[start : start + _SAMPLE_LENGTH] for start in range(0, len(text), step))
-    words = _WORD.findall(sample.lower())
-    if len("".join(words).encode(errors="replace")) < _FEWEST_BYTES:
+    samples = [text[start : start + _SAMPLE_LENGTH].lower() for start in range(0, len(text), step)]
+    words = [_WORD.findall(sample) for sample in samples]
+    if sum(len(word.encode()) for sample in words for word in sample) < _FEWEST_BYTES:
         return False
     # Most postings end here, which spares the second and the 100 MB that the identifier takes.
-    if sum(word in _ENGLISH_WORDS for word in words) >= _PLAINLY_ENGLISH * len(words):
+    english = sum(len(_ENGLISH_WORDS.intersection(w)) >= _FEWEST_ENGLISH_WORDS for w in words)
+    if 2 * english >= len(samples):
         return False
     with _loading:
         identifier = _identifier()
-    language, probability = identifier.classify(sample)
+    language, probability = identifier.classify(" ".join(samples))
     return language not in _ENGLISH and bool(probability >= _SURE_ENOUGH)
 
 

@@ -11,16 +11,25 @@ from .headings import MOST_WORDS, OPEN, Heading, known_heading, marked_heading
 GLUED, SPACE, NEW_LINE, BLANK_LINE = range(4)
 
 _MARKER = re.compile(rf"{BULLET.pattern}|(?<!\*)\*(?!\*)\s|[-–—+>]|\d\\?[.)]")
-_MARKDOWN = re.compile(r"(?:#+ *[*_]*|\*\*|__)$")
+_MARKDOWN = re.compile(r"(?:#+ +[*_]*|\*\*|__)$")
 _UNDERLINE = re.compile(r"\r?\n(?:={3}|-{3})")
 _NEW_LINE = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _LINE_END = re.compile(r"[*_ \t\xa0]{0,20}(?:[\r\n]|\Z)")
 _COLON = re.compile(r":(?!//)(?<!\d:)")
 _CAPITAL = re.compile(r"(?<![\w'’/-])[A-Z]")
-_CAPITALS = re.compile(r"\b[A-Z]{2}[A-Z'’&/ ]{3,60}(?![a-z])(?<=[A-Z])")
+_CAPITALS = re.compile(r"\b(?<!<)[A-Z]{2}[A-Z'’&/ ]{3,60}(?![a-z])(?<=[A-Z])")
 _WORD_BEFORE_CAPITAL = re.compile(r"\w\?*(?=[*_]*\s+(?:[-–—] ?)?[A-Z\d])")
 _NOUN = re.compile(r"\s+[A-Z]\w+(?:ing|ion|ment|sis|ist|yst|er|or)\b")
 _LAST_WORD = re.compile(r"(?:(?<=\) )|(?<=\s\s))[A-Z][\w ]+$|(?:Responsibilitie|Qualification)s$")
+_ENDS_ITEM = re.compile(r"(?:a plus|preferred|desirable|\(Preferred\))\s+[A-Z][a-z]")
+_SHORT_ASIDE = re.compile(r"\([^()]{1,30}\)\.?")
+_ITEM = re.compile(
+    r"(?i)^\(|^(?:basic )?computer|^must have (?!\w*(?:skills|qual|experience)\w*$)"
+    r"|^(?!.*\b(?:following|these)\b).*experience .*(?:plus|advantage|asset|bonus)$"
+)
+_PLAIN_ITEM = re.compile(
+    r"(?i)(?:experience|certification|licen[cs]e) .*(?:preferred|required|desired)"
+)
 _LONGEST_HEADING, _LONGEST_LEAD_IN = 80, 200
 _MOST_UNKNOWN_WORDS = 6
 
@@ -44,18 +53,32 @@ def read_lines(text: str, sentences: Sequence[tuple[int, int]]) -> list[Line]:
     """sentences: character offsets, without bullets. A heading inside one starts a new line."""
     lines: list[Line] = []
     previous_end = 0
-    for start, end in sentences:
+    for start, end in _with_their_asides(text, sentences):
         before = text[previous_end:start]
         breaks = _NEW_LINE.split(before)
         gap = min(SPACE + len(breaks) - 1, BLANK_LINE) if before else GLUED
         line = Line(start, end, gap, bool(_MARKER.search(breaks[-1])), body=start)
         starts_line = gap >= NEW_LINE or not lines
-        if _read_whole_heading(text, line, breaks[-1], starts_line):
+        if not any(map(str.isalpha, text[start:end])):  # a list's number, or a row of dots
+            line.body = end
+            lines.append(line)
+        elif _read_whole_heading(text, line, breaks[-1], starts_line):
             lines.append(line)
         else:
             lines += _split_at_headings(text, line)
         previous_end = end
     return lines
+
+
+def _with_their_asides(text: str, sentences: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """ "(Preferred)" after a full stop or a wide gap still speaks of the sentence before it."""
+    joined: list[tuple[int, int]] = []
+    for start, end in sentences:
+        if joined and _SHORT_ASIDE.fullmatch(text, start, end):
+            joined[-1] = (joined[-1][0], end)
+        else:
+            joined.append((start, end))
+    return joined
 
 
 def _read_whole_heading(text: str, line: Line, marker: str, starts_line: bool) -> bool:
@@ -77,22 +100,21 @@ def _read_whole_heading(text: str, line: Line, marker: str, starts_line: bool) -
     if heading is None and is_short and not line.has_bullet and (is_styled or is_shouted):
         heading = marked_heading(phrase) or (OPEN if "#" in marker else None)
         line.is_marked = True
-    if heading is None or not (has_colon or is_styled or _is_no_item(phrase, heading)):
+    if heading is None or (not has_colon and not is_styled and _is_item(phrase, heading)):
         return False
+    if heading.need is None and heading.section == "requirements" and not line.is_marked:
+        # A bare "Education" may as well be an item of a list.
+        heading = heading._replace(is_firm=has_colon or is_styled or line.gap >= NEW_LINE)
     line.heading, line.body, line.is_marked = heading, line.end, True
     return True
 
 
-def _is_no_item(phrase: str, heading: Heading) -> bool:
-    """Without a bullet, "Excel is a plus" and "Computer skills required" are still list items."""
-    if heading.section != "requirements":
-        return True
-    return not re.search(
-        r"(?i)^(?!.*\b(?:following|these|what|it|would|you)\b)\w.* (?:an? (?:\w+ )?(?:plus|bonus|"
-        r"advantage|asset)|(?:is|are) .*to have)|^(?:\w+ )*(?:computer|basic) .*skills"
-        r"|^must have (?!.*(?:skills|qualifications|experience)$)|^[a-z]+ (?:\w+ )*but not ",
-        phrase,
-    ) or bool(re.match(r"(?i)(?:preferred|desir\w+|nice to have|helpful) but not ", phrase))
+def _is_item(phrase: str, heading: Heading) -> bool:
+    """Whether a line that is not marked as a heading reads as an item of a list after all."""
+    is_title = all(word[0].isupper() for word in phrase.split() if len(word) > 3)
+    return bool(_ITEM.search(phrase) or (not is_title and _PLAIN_ITEM.search(phrase))) or (
+        heading.is_field and not is_title and " " in phrase
+    )
 
 
 def _split_at_headings(text: str, line: Line) -> Iterator[Line]:
@@ -103,7 +125,8 @@ def _split_at_headings(text: str, line: Line) -> Iterator[Line]:
             found.append((start, end, heading))
     if not found and sentence.endswith((":", ":-")):
         line.is_marked = True
-        if len(sentence) <= _LONGEST_LEAD_IN:
+        # In "Go is a plus Our stack:", the cue belongs to the list before.
+        if len(sentence) <= _LONGEST_LEAD_IN and not _ENDS_ITEM.search(sentence):
             line.heading = marked_heading(sentence)
     if not found or found[0][0]:
         yield Line(line.start, line.start + found[0][0], line.gap, line.has_bullet,
@@ -135,7 +158,7 @@ def _glued_headings(sentence: str, line: Line) -> Iterator[tuple[int, int, Headi
         for capitals_run in _CAPITALS.finditer(sentence):
             heading = known_heading(capitals_run.group())
             is_emphasis = " " not in capitals_run.group() and not capitals_run.group().endswith("S")
-            is_cue = heading and heading.need in ("preferred", "not_needed")
+            is_cue = capitals_run.group().endswith(("PREFERRED", "REQUIRED", "PLUS", "DESIRED"))
             is_last = not sentence[capitals_run.end() :].strip(".!)")
             if heading and not (is_emphasis and capitals_run.start()) and not (is_cue and is_last):
                 yield *capitals_run.span(), heading
@@ -169,7 +192,9 @@ def _opens_a_sentence(phrase: str, heading: Heading) -> bool:
     words = phrase.lower().split()
     if words[-1] in ("a", "and", "for", "in", "of", "or", "the", "to", "this", "our", "as", "is"):
         return False
-    if heading.is_field or (heading.section == "requirements" and heading.need is None):
+    if heading.is_field or words[0] in ("experience", "knowledge", "bonus", "ideally"):
+        return False
+    if heading.section == "requirements" and heading.need is None:
         return False
     if words[0] == "about":
         return words[-1] in ("us", "you", "company", "role", "job", "position")

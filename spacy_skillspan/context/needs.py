@@ -9,21 +9,25 @@ from .clauses import LONGEST_REACH, Reach, clause_end, clause_start
 
 
 class Cue(NamedTuple):
-    need: Need
+    need: Need | None  # None for what the employer offers to teach
     is_sure: bool  # it marks a requirement under any heading, which "ideally" alone does not
 
 
 _VERY = r"(?:(?:\w+ly|very|also|all|both|most|much|always|considered|seen as|viewed as) ){0,3}"
-_IS = rf"(?:\b(?:is|are|(?:would|will|could|may|can) {_VERY}be|[’']d be|considered) {_VERY})"
+_IS = rf"(?:\b(?:is|are|(?:would|will|could|may|can) {_VERY}be|considered) {_VERY})"
 _GOOD = (
     r"preferred|preferable|prefered|desirable|desired|advantageous|beneficial|helpful|useful"
     r"|optional|welcomed?|appreciated|valued|regarded|ideal|recommended"
     r"|(?:nice|good)[- ]to[- ]haves?"
 )
+_BIG = (
+    r"(?:big|huge|definite|added|strong|major|distinct|great|real|significant|considerable|clear"
+    r"|extra|massive|nice|very|valuable|additional|welcome|large|serious|key|definitive)"
+)
 _A_PLUS = (
-    r"(?:an? (?:\w+,? ){0,2}|(?:big|huge|definite|added|strong) )"
+    rf"(?:an? (?:{_BIG} ){{0,2}}|{_BIG} )"
     r"(?:plus|bonus|advantage|asset|merit)"
-    r"|pluss?es|an added benefit|of (?:\w+ )?(?:benefit|advantage)|bonus points"
+    r"|pluss?es|a preference|an added benefit|of (?:\w+ )?(?:benefit|advantage)|bonus points"
 )
 _NEEDED = r"required|needed|necessary|essential|mandatory|a (?:must|requirement|prerequisite)"
 _NOT_NEEDED = rf"(?:\bnot|n[’']t|by no means) (?:\w+ly )?(?:be )?(?:{_NEEDED}|expected)"
@@ -32,12 +36,14 @@ _ENDS = (
     r"|as well|too)\b)|\s+(?-i:[A-Z\d]))"
 )
 _BUT = r"[\s,(-]*(?:but|though|although|however),? (?:\w+ ){0,3}?"
+_TRAINING = r"(?:[\w-]+ ){0,3}training\b"
 _THAT = r"(?: (?:if|that|to (?:have|know|be|hold|possess)|for you to)\b)"
 
 # Each row is a cue, whether it follows what it speaks of, and its pattern. Earlier rows win.
 _CUES: tuple[tuple[Cue, bool, str], ...] = (
     (Cue("preferred", True), False,
      rf"\bit(?:[’']s| {_IS}|[’']d be )\s?{_VERY}(?:{_GOOD}|{_A_PLUS}|great|nice){_THAT}"
+     rf"|\bbut (?:would|will) be (?:{_GOOD}|{_A_PLUS}|great|nice){_THAT}|\bpreferred to have\b"
      rf"|^(?:{_A_PLUS}|(?:nice|good)[- ]to[- ]have)\b(?= \w|\s?[:-])"
      r"|\b(?:bonus|extra|brownie) (?:points?|credit)(?: (?:for|if)\b|\s?[:-])|\bbonus(?: if\b|:)"
      r"|\bpreference (?:\w+ ){0,3}(?:for|to)\b|\bwe(?: would|[’']d)? prefer\b"
@@ -49,18 +55,25 @@ _CUES: tuple[tuple[Cue, bool, str], ...] = (
      rf"|{_IS}(?:{_A_PLUS}|preferred|desirable|advantageous)\b"
      rf"|{_IS}(?:{_GOOD})\b{_ENDS}|\bwould be (?:great|nice|good)\b{_ENDS}"
      r"|\b(?:will|would) (?:be given (?:preference|priority)|set you apart|help you stand out)"
-     rf"|\b{_VERY}(?:preferred|prefered|preferable|desirable|advantageous|(?<!\bas )(?<!\bif )"
-     rf"desired|helpful(?=\W*$)|beneficial(?=\W*$)|nice[- ]to[- ]have|a (?:\w+ )?plus)\b{_ENDS}"
-     rf"|\b(?:an (?:\w+ )?(?:advantage|asset)|a bonus|optional|ideally|preferably)"
+     rf"|\b(?<!the )(?<![\"“]){_VERY}(?:preferred|prefered|preferable|desirable|advantageous"
+     r"|(?<!\bas )(?<!\bif )"
+     rf"desired|(?<!and )(?<!, )(?<!be )(?:helpful|beneficial)(?=\W*$)|nice[- ]to[- ]have"
+     rf"|a (?:{_BIG} )?plus)\b{_ENDS}"
+     rf"|\b(?:an? (?:{_BIG} )?(?:advantage|asset|bonus)|optional|ideally|preferably)"
      r"(?=\s*(?:\)|\.?$))"),
-    (Cue("preferred", False), False, r"\b(?:ideally|preferably|preferrably)\b,?"),
+    (Cue(None, True), False,
+     r"\b(?:we(?: will|[’']ll| can)?|will) (?:train|teach) you\b|\byou(?: will|[’']ll) (?:also )?"
+     rf"(?:be (?:trained|taught)|(?:receive|get|be given) {_TRAINING})"
+     rf"|\bwe(?: will|[’']ll| also)? (?:offer|provide) (?:you with )?{_TRAINING}"
+     r"|\btraining (?:is |will be )?(?:provided|given|offered) (?=(?:in|on|for)\b)"),
+    (Cue("preferred", False), False, r"\b(?:ideally|preferr?abl[ey]|prefer)\b,?"),
     (Cue("not_needed", True), False,
      r"(?:\b(?:do|does|will) not|\b(?:don|doesn|won)[’']t) (?:\w+ly )?"
      r"(?:need|require|expect|have to)\b"
      r"|\bno need (?:for|to)\b|\bneed not\b|\bnot (?:required|expected|necessary) to\b"
      r"|\bno (?=(?:prior|previous)\b|(?:experience|knowledge) (?:of|in|with)\b)"
-     rf"|\bno (?!more|less|later|fewer)(?=[^;.()]{{1,80}}?\b(?:{_NEEDED})\b)"),
-    (Cue("not_needed", True), True, rf"{_IS}?(?:\b(?:is|are))?{_NOT_NEEDED}\b|\bunnecessary$"),
+     rf"|\bno (?!more|less|later|fewer|sql)(?=[^;.()]{{1,80}}?\b(?:{_NEEDED})\b)"),
+    (Cue("not_needed", True), True, rf"{_IS}?(?:is|are|wo|would)?{_NOT_NEEDED}\b|\bunnecessary$"),
     (Cue("required", True), False,
      r"\bmust (?:also )?(?:have|know|possess|hold|speak|be (?:able|fluent|proficient|familiar))\b"
      rf"|\bit(?:[’']s| is) (?:{_NEEDED}){_THAT}|\b(?:{_NEEDED}):(?= ?\w)"),
@@ -72,37 +85,75 @@ _CUES: tuple[tuple[Cue, bool, str], ...] = (
      rf"\b(?:required|essential|mandatory|a must)\b{_ENDS}"),
 )  # fmt: skip
 _CUE = re.compile("|".join(f"({pattern})" for *_, pattern in _CUES), re.IGNORECASE)
-# Most sentences have no cue, and this finds that out quickly.
+# Every cue has one of these within its first characters. They are far quicker to look for.
+_FIRST_CHARACTERS = 45
 _MAY_HAVE_CUE = re.compile(
-    r"prefer|desir|advantage|benefi|help|useful|optional|welcome|appreciated|valued|regarded|ideal"
+    r"prefer|desir|advantage|benefi|help|have to|useful|optional|welcome|appreciated|valued"
+    r"|regarded|ideal"
     r"|recommended|nice|to.have|plus|bonus|asset|merit|extra |brownie|would be|d be|priority|apart"
     r"|requir|need|necessary|essential|mandatory|must|expect|\bno |imperative"
-    r"|(?:is|are) (?:key|cr|vi)"
+    r"|train|teach|taught|(?:is|are) (?:key|cr|vi)"
 )
+_ASIDE = re.compile(rf"\s?\([^()]{{1,{LONGEST_REACH}}}\)")
+_WORD_START = re.compile(r"\b\w")
+_NEEDED_WORD = re.compile(rf"(?i)\b(?:{_NEEDED})\b")
+_SUBORDINATE = re.compile(r"\b(?:where|when|whenever|that|which|if|as|whether|what)\b")
+_EVERYDAY = re.compile(r"valued|appreciated|welcome|ideal|useful|recommended|regarded|\bexpect")
+_ASKED_FOR = re.compile(r"(?i)experience|knowledge|degree|certifi|licen[cs]e|skills|familiar")
+_LIKEWISE = re.compile(r",? as (?:is|are|would be)\b")
+_NO_LAST_ITEM = re.compile(r"\b(?:and|or|years?)\b")
 _FILLER = " \t\xa0,:-–—*_"
 
 
 def find_needs(sentence: str) -> list[Reach[Cue]]:
-    if not _MAY_HAVE_CUE.search(sentence.lower()):
-        return []
     return list(_reaches(sentence))
+
+
+def _cues(sentence: str) -> Iterator[re.Match[str]]:
+    position = 0
+    for hint in _MAY_HAVE_CUE.finditer(sentence.replace("İ", "I").lower()):  # of the same length
+        first = max(position, hint.start() - _FIRST_CHARACTERS)
+        for word in _WORD_START.finditer(sentence, first, hint.end()):
+            if word.start() >= position and (match := _CUE.match(sentence, word.start())):
+                position = match.end()
+                yield match
+        position = max(position, hint.start())
 
 
 def _reaches(sentence: str) -> Iterator[Reach[Cue]]:
     previous_end, is_negated = 0, False
-    for match in _CUE.finditer(sentence):
+    for match in _cues(sentence):
         cue, follows, _ = _CUES[(match.lastindex or 1) - 1]
         if not follows:
             end = clause_end(sentence, match.end(), len(sentence))
             # In "no experience is required", the last word belongs to the "no".
             is_negated = match.group().lower() == "no "
-            yield Reach(match.start(), end, cue)
+            if is_negated and (needed := _NEEDED_WORD.search(sentence, match.end(), end)):
+                end = needed.end()
+            yield _weighed(Reach(match.start(), end, cue), match)
             previous_end = match.start()
             continue
         start = _subject_start(sentence, match.start(), previous_end)
         if not (is_negated and cue.need == "required"):
-            yield Reach(start, match.end(), cue)
+            yield _weighed(Reach(start, _afterthought_end(sentence, match.end()), cue), match)
         previous_end, is_negated = match.end(), False
+
+
+def _weighed(reach: Reach[Cue], match: re.Match[str]) -> Reach[Cue]:
+    """Duties have their "where repairs are required", and employers their "ideas are valued"."""
+    words = match.string[reach.start : reach.end]
+    is_subordinate = reach.value.need == "required" and _SUBORDINATE.search(words)
+    if (is_subordinate or _EVERYDAY.search(match.group())) and not _ASKED_FOR.search(words):
+        return reach._replace(value=reach.value._replace(is_sure=False))
+    return reach
+
+
+def _afterthought_end(sentence: str, end: int) -> int:
+    """A cue also reaches what follows it in "Cloud is a plus (AWS)" and "..., as is Go"."""
+    if aside := _ASIDE.match(sentence, end):
+        return aside.end()
+    likewise = _LIKEWISE.match(sentence, end)
+    return clause_end(sentence, likewise.end(), len(sentence)) if likewise else end
 
 
 def _subject_start(sentence: str, end: int, limit: int) -> int:
@@ -110,9 +161,9 @@ def _subject_start(sentence: str, end: int, limit: int) -> int:
     limit = max(limit, end - LONGEST_REACH)
     before = sentence[limit:end].rstrip(_FILLER)
     is_aside = before.endswith(("(", "["))
-    before = before[:-1] if is_aside else before
+    before = before[:-1].rstrip(_FILLER + ".\r\n") if is_aside else before
     start = clause_start(sentence, limit + len(before), limit)
     last_item = sentence[start : limit + len(before)].rpartition(",")
-    if is_aside and last_item[1] and not re.search(r"\b(?:and|or)\b", last_item[2]):
+    if is_aside and last_item[1] and not _NO_LAST_ITEM.search(last_item[2]):
         return start + len(last_item[0])  # "Python, SQL, Tableau (preferred)"
     return start

@@ -12,15 +12,17 @@ import numpy as np
 from ..records import Need, Section
 from .classifier import SECTIONS, LineClassifier
 from .headings import OPEN, Heading
-from .lines import GLUED, NEW_LINE, Line
+from .lines import BLANK_LINE, GLUED, NEW_LINE, Line
 
 # The chances that the section changes: inside a list, between sentences, and where the layout
 # changes. Then the same for leaving a firm heading. All were chosen on the development postings.
-_IN_LIST, _IN_PROSE, _AT_BREAK = range(3)
-_CHANGE = (0.04, 0.3, 0.5)
-_LEAVE = (0.002, 0.02, 0.15)
+IN_LIST, IN_PROSE, AT_BREAK = range(3)
+_CHANGE = (0.08, 0.45, 0.6)
+_LEAVE = (0.002, 0.02, 0.25)
 _TRUST_IN_FIRM, _TRUST_IN_OTHER = 0.999, 0.6
-_HEADING_VOTE = 0.15  # added to the probability that a line's words give to its heading's section
+# Under a firm heading, the probability that a line's words give to the heading's section is raised
+# to a floor, and multiplied by the heading's weight.
+_FLOOR, _HEADING_WEIGHT = 0.02, 1.5
 _SURE_ENOUGH = 0.45
 
 _UNDER = len(SECTIONS)  # the state of a line that is still under its heading
@@ -73,6 +75,7 @@ def place_lines(text: str, lines: Sequence[Line], classifier: LineClassifier) ->
     for part in split_parts(lines):
         if not part.lines:
             continue
+        after_list = set(_paragraphs_after_list(part, lines))
         for number, chances in zip(part.lines, chances_in(part, lines, by_words), strict=True):
             *by_section, under_heading = chances.tolist()
             if part.heading.section:
@@ -80,8 +83,20 @@ def place_lines(text: str, lines: Sequence[Line], classifier: LineClassifier) ->
             if (best := max(by_section)) >= _SURE_ENOUGH:
                 section = SECTIONS[by_section.index(best)]
                 is_under = section == part.heading.section and 2 * under_heading > best
-                places[number] = Place(section, part.heading.need if is_under else None)
+                has_need = is_under and number not in after_list
+                places[number] = Place(section, part.heading.need if has_need else None)
     return places
+
+
+def _paragraphs_after_list(part: Part, lines: Sequence[Line]) -> Iterator[int]:
+    """A heading's need holds for its bullets, and not for the paragraphs that follow them."""
+    has_list = is_paragraph = False
+    for number in part.lines[1:]:
+        line = lines[number]
+        has_list = has_list or line.has_bullet
+        is_paragraph = has_list and not line.has_bullet and (is_paragraph or line.gap == BLANK_LINE)
+        if is_paragraph:
+            yield number
 
 
 def chances_in(part: Part, lines: Sequence[Line], by_words: np.ndarray) -> np.ndarray:
@@ -92,11 +107,11 @@ def chances_in(part: Part, lines: Sequence[Line], by_words: np.ndarray) -> np.nd
     trust = 0.0
     if heading.section:
         trust = _TRUST_IN_FIRM if heading.is_firm or heading.is_field else _TRUST_IN_OTHER
-        vote = _HEADING_VOTE if heading.is_firm else 0
-        evidence[:, _UNDER] = evidence[:, SECTIONS.index(heading.section)] + vote
+        own = evidence[:, SECTIONS.index(heading.section)]
+        evidence[:, _UNDER] = _HEADING_WEIGHT * np.maximum(own, _FLOOR) if heading.is_firm else own
     evidence[[not lines[number].has_body for number in part.lines]] = 1
     moves = _MOVES[heading.is_firm]
-    steps = [moves[_joint(lines, number)] for number in part.lines[1:]]
+    steps = [moves[joint(lines, number)] for number in part.lines[1:]]
     forward = np.empty_like(evidence)
     state = np.array([*[(1 - trust) / _UNDER] * _UNDER, trust]) * evidence[0]
     forward[0] = state = state / state.sum()
@@ -112,20 +127,20 @@ def chances_in(part: Part, lines: Sequence[Line], by_words: np.ndarray) -> np.nd
     return chances
 
 
-def _joint(lines: Sequence[Line], number: int) -> int:
+def joint(lines: Sequence[Line], number: int) -> int:
     """How a line is joined to the one before it."""
     above, line = lines[number - 1], lines[number]
     if above.is_marked and (above.heading is None or not above.has_body):
-        return _IN_LIST
+        return IN_LIST
     if line.is_marked and not line.has_bullet:
-        return _AT_BREAK
+        return AT_BREAK
     if line.has_bullet and above.has_bullet and line.gap <= max(above.gap, NEW_LINE):
-        return _IN_LIST
+        return IN_LIST
     if line.gap >= NEW_LINE and not line.has_bullet:
         follows_heading = number > 1 and not lines[number - 2].has_body
         if above.has_bullet or (line.gap > above.gap and not follows_heading):
-            return _AT_BREAK
-    return _IN_LIST if line.gap == GLUED or line.gap == above.gap == NEW_LINE else _IN_PROSE
+            return AT_BREAK
+    return IN_LIST if line.gap == GLUED or line.gap == above.gap == NEW_LINE else IN_PROSE
 
 
 def _moves(change: float, leave: float) -> np.ndarray:

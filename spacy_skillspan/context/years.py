@@ -1,9 +1,10 @@
 """The years of experience that a sentence asks for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from .clauses import LONGEST_REACH, Reach, clause_end, clause_start
+from .clauses import LONGEST_REACH, Reach, clause_end, clause_start, values_at
+from .lines import Line
 
 _NAMES = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -27,11 +28,11 @@ _OTHER_BEFORE = re.compile(
     r"less than|(?:no|not) more than|under|max\.?|maximum(?: of)?|commit\w* (?:to|for))\W{1,3}$"
 )
 _OTHER_AFTER = re.compile(
-    r"(?i)\W{0,3}(?:old|of age|or older|ago|running|in a row|(?:of )?(?:\w+ ){0,2}?(?:college|"
-    r"university|degree|study|studies|coursework|schooling|contract|term|program|programme|"
-    r"commitment|apprenticeship|warranty|bachelor)\b(?!.{0,25}experience))"
+    r"(?i)\W{0,3}(?:old|of age|or older|ago|running|in a row|(?:(?:of )?(?:\w+ ){0,2}?(?:college"
+    r"|university|degree|study|coursework|schooling|bachelor)|(?:fixed.)?(?:contract|term|program"
+    r"|programme|commitment|apprenticeship))\b(?!.{0,25}experience))"
 )
-_A_DEGREE = re.compile(r"(?i)[\s-]*(?:college |university |accredited )?(?:degree|bachelor)")
+_A_DEGREE = re.compile(r"(?i)(?<!s)[\s-]+(?:\w+ ){0,2}?(?:degree|diploma|bachelor)")
 _ENDS_CLAUSE = re.compile(
     r"(?i)(?:\s*(?:of|or more|minimum|min|relevant|related|work|professional|experience|exp|is|are"
     r"|required|preferred|desired)\b\.?)*\s*(?:$|[.,;()]|and\b)"
@@ -44,12 +45,32 @@ _ANOTHER_ASK = re.compile(
     r"(?i)(?:,|\b(?:and|or|plus|with))\s+(?:an?\s+)?(?:[\w'’]+\s+){0,2}?(?:degree|diploma|bachelor"
     r"|master['’]?s|licen[cs]e)\b"
 )
+_AGE = re.compile(r"(?i)\bbe (?:at least |over |a minimum of )?$")
+_NEW_ASK = re.compile(r"(?i)ab(?:le|ility)|must|strong|excellent|good|bachelor|degree|valid")
+_MOST_ITEM_WORDS = 8
 _MOST_YEARS = 30
 
 
 def find_years(sentence: str) -> list[Reach[int]]:
     """Each duration in whole years, rounded down, with the words that it speaks of."""
     return list(_reaches(sentence)) if _MAY_HAVE_DURATION.search(sentence.lower()) else []
+
+
+def years_of_lists(text: str, lines: Sequence[Line]) -> dict[int, int]:
+    """By line number, the years of the short items under a line such as "5 years with:"."""
+    found: dict[int, int] = {}
+    years, first = None, 0
+    for number, line in enumerate(lines):
+        body = text[line.body : line.end]
+        if body.endswith(":"):
+            (years,), first = values_at(find_years(body), [len(body) - 1]), number + 1
+        elif years is not None:
+            is_short = len(body.split()) <= _MOST_ITEM_WORDS and not _NEW_ASK.match(body)
+            if is_short and not line.is_marked and line.has_bullet == lines[first].has_bullet:
+                found[number] = years
+            else:
+                years = None
+    return found
 
 
 def _reaches(sentence: str) -> Iterator[Reach[int]]:
@@ -87,6 +108,7 @@ def _is_experience(match: re.Match[str]) -> bool:
     sentence, (start, end) = match.string, match.span()
     return not (
         _OTHER_BEFORE.search(sentence, max(start - 25, 0), start)
+        or _AGE.search(sentence, max(start - 25, 0), start)
         or _OTHER_AFTER.match(sentence, end)
         or _A_DEGREE.match(sentence, end)
     )

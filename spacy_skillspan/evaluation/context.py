@@ -1,13 +1,48 @@
 """Scoring spans' sections and needs against labelled parts of their postings."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
+
+import srsly
 
 from ..context.asking import Context
 
 Part = Sequence[Any]  # start, end, section and need
+_KINDS = {
+    "duties": ("duties", None),
+    "required": ("requirements", "required"),
+    "preferred": ("requirements", "preferred"),
+    "employer": ("employer", None),
+}
+
+
+def read_labelled(path: Path, data: Path) -> list[dict[str, Any]]:
+    """Labelled postings with their text. The labels hold only ids, and `data` the postings."""
+    labels = list(srsly.read_jsonl(path))
+    postings = {
+        (source, row["id"]): row
+        for source in {label["source"] for label in labels}
+        for row in srsly.read_gzip_jsonl(data / f"postings/{source}.jsonl.gz")
+    }
+    return [postings[label["source"], label["id"]] | label for label in labels]
+
+
+def sorted_parts(advert: dict[str, str]) -> list[Part]:
+    """The parts of an advert whose lines are also listed by kind, as Zhou et al. list them."""
+    kinds: dict[str, set[str]] = {}
+    for kind in _KINDS:
+        for line in filter(None, map(str.strip, advert[kind].splitlines())):
+            kinds.setdefault(line, set()).add(kind)
+    parts: list[Part] = []
+    for line in sorted(kinds, key=len, reverse=True):  # a short line may recur inside a long one
+        for match in re.finditer(re.escape(line), advert["text"]) if len(kinds[line]) == 1 else ():
+            if not any(start < match.end() and match.start() < end for start, end, *_ in parts):
+                parts.append((*match.span(), *_KINDS[min(kinds[line])]))
+    return sorted(parts, key=lambda part: part[0])
 
 
 def context_at(parts: Sequence[Part], offset: int) -> Context | None:

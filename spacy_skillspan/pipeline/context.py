@@ -2,7 +2,6 @@
 
 from spacy.tokens import Doc
 
-from ..context.asking import find_contexts
 from ..context.language import NOT_ENGLISH, is_foreign
 from ..records import WARNINGS_KEY
 from ..tagging.bio import GROUPS
@@ -17,6 +16,9 @@ class SpanContext(SpanPipe):
         self.name = name
 
     def __call__(self, doc: Doc) -> Doc:
+        # Its patterns take a while to compile, and spaCy imports this file for every pipeline.
+        from ..context.asking import find_contexts
+
         text, groups = doc.text, [doc.spans[name] for name in GROUPS if name in doc.spans]
         starts = [span.start_char for group in groups for span in group]
         contexts = iter(find_contexts(text, sentence_ranges(doc), starts))

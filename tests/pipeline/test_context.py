@@ -45,6 +45,15 @@ def test_a_record_has_the_fields_and_the_warnings(extractor):
     assert (english["warnings"], german["warnings"]) == ([], ["not_english"])
 
 
+def test_a_joined_columns_name_is_the_heading_of_its_part(extractor, tmp_path):
+    path = tmp_path / "postings.csv"
+    path.write_text("Minimum Qualifications,Preferred Skills\nKnowledge of SQL,Knowledge of Java\n")
+    columns = ["Minimum Qualifications", "Preferred Skills"]
+    (record,) = extractor.extract(spacy_skillspan.read_postings(path, text_columns=columns))
+    needs = {span["text"]: span["need"] for span in record["spans"]}
+    assert needs == {"SQL": "required", "Java": "preferred"}
+
+
 def test_load_adds_the_pipe_once_to_a_pipeline_that_lacks_it(root, tmp_path):
     released = spacy_skillspan.load(root / "tests/releases/0.1.0/exported")
     assert released.pipe_names.count("skillspan_context") == 1
