@@ -279,10 +279,16 @@ commands:
         --model training/${vars.name}/model --model training/own/exported
     deps: [training/own/exported, corpus/own-held-out.spacy]
 
+  - name: fit-linker
+    help: Fit the linker's scorers again, with the index of ESCO and its relations in training/esco.
+    script: [python scripts/fit_linker.py training/esco]
+    no_skip: true
+
   - name: evaluate-linking
     help: Score the linker on the ESCO benchmark, with the index in training/esco.
     script: [python scripts/evaluate_linking.py training/esco metrics/linking.json]
     deps: [scripts/evaluate_linking.py, training/esco]
+    no_skip: true
 
   - name: benchmark
     help: Measure speed, load time and memory, against two BERT-base pipelines.

@@ -1,5 +1,6 @@
 """Score the linker on the ESCO benchmark, and draw its precision against its recall."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,12 +11,17 @@ from wasabi import msg
 
 import spacy_skillspan
 from spacy_skillspan.cli.running import run_script
-from spacy_skillspan.linking.benchmark import link_scores, r_precision, read_annotations
+from spacy_skillspan.linking.benchmark import (
+    category_scores,
+    link_scores,
+    r_precision,
+    read_annotations,
+)
 from spacy_skillspan.linking.index import load_index
 from spacy_skillspan.linking.linker import LINK_THRESHOLD, Linker
 from spacy_skillspan.tagging.bio import GROUPS
 
-THRESHOLDS = sorted({1.0, 0.98, 0.9, 0.85, 0.8, 0.75, 0.7, 0.65, 0.6, 0.5, LINK_THRESHOLD})
+THRESHOLDS = sorted({0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, LINK_THRESHOLD})
 
 
 def main(
@@ -27,6 +33,7 @@ def main(
 ) -> None:
     nlp, linker = spacy_skillspan.load(model), Linker(load_index(taxonomy, threads=1))
 
+    @cache
     def find_spans(sentence: str) -> list[tuple[str, str]]:
         doc = nlp(sentence)
         return [(span.text, group) for group in GROUPS for span in doc.spans[group]]
@@ -36,12 +43,24 @@ def main(
         for source in ("TECH", "HOUSE")
     }
     at_five = {source: r_precision(linker, rows, find_spans) for source, rows in sets.items()}
+    by_spans = {
+        source: r_precision(linker, rows, find_spans, spans_only=True)
+        for source, rows in sets.items()
+    }
     sets["both"] = sets["TECH"] + sets["HOUSE"]
     curves = {
         name: [link_scores(linker, rows, t) for t in THRESHOLDS] for name, rows in sets.items()
     }
+    categories = {name: category_scores(linker, rows) for name, rows in sets.items()}
     msg.table(
-        {source: f"{100 * value:.1f}" for source, value in at_five.items()}, title=f"RP@5, {split}"
+        [[name, f"{at_five[name]:.1%}", f"{by_spans[name]:.1%}"] for name in at_five],
+        header=["", "Sentence ranking", "Spans' candidates alone"],
+        title=f"RP@5, {split}",
+    )
+    msg.table(
+        [[name, *(f"{value:.1%}" for value in pair)] for name, pair in categories.items()],
+        header=["", "Right", "Given"],
+        title="Categories of gold spans",
     )
     rows = [
         [
@@ -52,7 +71,8 @@ def main(
     ]
     msg.table(rows, header=["Threshold", *curves], title="Precision / recall on gold spans")
     output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, {"rp@5": at_five, "thresholds": THRESHOLDS, "curves": curves})
+    scores = {"rp@5": at_five, "rp@5_by_spans": by_spans, "categories": categories}
+    srsly.write_json(output, scores | {"thresholds": THRESHOLDS, "curves": curves})
     draw(curves, split).savefig(output.with_suffix(".png"), dpi=100)
 
 

@@ -12,8 +12,7 @@ FindSpans = Callable[[str], list[tuple[str, str]]]  # a sentence's spans, as tex
 
 _NO_LINK = ("LABEL NOT PRESENT", "UNDERSPECIFIED")
 _RANKS = 5
-_FUSION_OFFSET = 1.0
-_SENTENCE_WEIGHT = 0.5
+_MOST_RANKED = 100
 
 
 @dataclass
@@ -36,24 +35,31 @@ def read_annotations(path: Path) -> list[Annotation]:
 
 
 def rank_sentence(linker: Linker, sentence: str, spans: Sequence[tuple[str, str]]) -> list[str]:
-    """Labels, best first: the spans' candidates and the whole sentence's, fused by rank."""
-    votes: dict[int, float] = defaultdict(float)
-    queries = [(*span, 1.0) for span in spans] + [(sentence, "", _SENTENCE_WEIGHT)]
-    for phrase, group, weight in queries:
-        ranking = linker.rank(phrase, group)
-        for rank, (concept, score) in enumerate(zip(ranking.concepts, ranking.scores, strict=True)):
-            votes[concept] += weight * score**2 / (_FUSION_OFFSET + rank)
-    return [linker.index.concepts[c].label for c in sorted(votes, key=lambda c: -votes[c])]
+    """Labels, best first, as `skillspan link --sentences` gives them."""
+    return [link["label"] for link in linker.rank_sentence(sentence, spans, top_k=_MOST_RANKED)]
 
 
-def r_precision(linker: Linker, annotations: Sequence[Annotation], find_spans: FindSpans) -> float:
+def _rank_by_spans(linker: Linker, sentence: str, spans: Sequence[tuple[str, str]]) -> list[str]:
+    """What a record alone holds: its spans' `candidates`, by score."""
+    links = [link for span in spans for link in linker.link(*span, top_k=_RANKS)["candidates"]]
+    return list(dict.fromkeys(link["label"] for link in sorted(links, key=lambda k: -k["score"])))
+
+
+def r_precision(
+    linker: Linker,
+    annotations: Sequence[Annotation],
+    find_spans: FindSpans,
+    *,
+    spans_only: bool = False,
+) -> float:
     """RP@5, averaged over the sentences that have a label."""
+    rank = _rank_by_spans if spans_only else rank_sentence
     gold: dict[str, set[str]] = defaultdict(set)
     for annotation in annotations:
         if annotation.label:
             gold[annotation.sentence].add(annotation.label)
     precisions = [
-        len(labels & set(rank_sentence(linker, sentence, find_spans(sentence))[:_RANKS]))
+        len(labels & set(rank(linker, sentence, find_spans(sentence))[:_RANKS]))
         / min(_RANKS, len(labels))
         for sentence, labels in gold.items()
     ]
@@ -68,3 +74,11 @@ def link_scores(
     right = sum(concept["label"] == label for concept, label in links if concept)
     made, possible = sum(bool(c) for c, _ in links), sum(bool(label) for _, label in links)
     return right / max(made, 1), right / max(possible, 1)
+
+
+def category_scores(linker: Linker, annotations: Sequence[Annotation]) -> tuple[float, float]:
+    """On gold spans with a label: how many categories are right, and how many spans get one."""
+    parents = {concept.label: concept.parent_uri for concept in linker.index.concepts}
+    pairs = [(linker.link(a.phrase)["category"], a.label) for a in annotations if a.label]
+    are_right = [category["uri"] == parents.get(label) for category, label in pairs if category]
+    return sum(are_right) / max(len(are_right), 1), len(are_right) / max(len(pairs), 1)

@@ -21,15 +21,21 @@ class KnownNames:
         for spelling in (*bundled_spellings(), *self.finder.overrides.spellings):
             self._spellings[spelling.name].append(spelling)
 
-    def spellings_of(self, name: str, *, ambiguous: bool = False) -> list[str]:
-        """An item's name and its other spellings. An ambiguous one is also a word, like "Spark"."""
-        others = [s.text for s in self._spellings.get(name, ()) if ambiguous or not s.mark]
+    def is_listed(self, name: str) -> bool:
+        return name in self._spellings
+
+    def spellings_of(self, name: str) -> list[str]:
+        """An item's name and its other spellings, but none that is also a word, like "Spark"."""
+        others = [s.text for s in self._spellings.get(name, ()) if not s.mark]
         return list(dict.fromkeys([name, *others]))
 
     def _named_by(self, text: str) -> str | None:
         """The tool, credential or language that the whole text names, if any."""
         items = self.finder.of_phrase(without_qualifier(text), "")
         return items[0]["name"] if len(items) == 1 and items[0]["kind"] != "phrase" else None
+
+    def tools_in(self, phrase: str) -> list[str]:
+        return [item["name"] for item in self.finder.of_phrase(phrase) if item["kind"] == "tool"]
 
     def identity_of(self, concept: Concept) -> str | None:
         """The known name that a concept stands for, as "operate excavator" does for a machine."""

@@ -1,145 +1,278 @@
-"""From a phrase to a concept, or to no link: names first, then embeddings."""
+"""From a span's items to their concepts, or to no link, and to the span's category."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from ..errors import SkillSpanError
+from ..items.counting import ItemFinder
+from ..items.phrases import phrase_name
+from ..records import Item, Kind, Link
 from ..tagging.crf import Floats, Ints
+from .categories import Categories, description_of
+from .features import Candidates, Describer
 from .index import Index
-from .names import exact_key, loose_key, stems, without_qualifier
+from .known import KnownNames
+from .lexicon import bearers
+from .links import linked_item
+from .names import exact_key, loose_key
+from .precedents import Answer
+from .scorer import Scorer, bundled_scorers
 
 # Chosen on the validation sets of the ESCO benchmark.
-LINK_THRESHOLD = 0.8
-_ONE_WORD_THRESHOLD, _SMALLEST_LEAD = 0.87, 0.1
-_STRAY_SIMILARITY = 0.48
-_LABELS_OF_A_GENERAL_WORD = 25
-_NAME_WEIGHT, _CONCEPT_WEIGHT = 0.6, 0.4
-_GROUP_BONUS = 0.02
-_REUSE_BONUS = {"transversal": 0.03, "cross-sector": 0.02, "occupation-specific": -0.02}
+LINK_THRESHOLD = 0.6
+_OWN_THRESHOLD = 0.8  # the scorer cannot tell how much a user's taxonomy leaves out
+CATEGORY_THRESHOLD = 0.5
+_PRECEDENT_WEIGHT = 0.4
+_SENTENCE_WEIGHT = 0.5
 
-_EXACT_SCORE, _VARIANT_SCORE, _HIGHEST_SIMILARITY = 1.0, 0.98, 0.97
-_SHORTLIST = 100
-_PHRASES_CACHED = 20_000
+_VARIANT_SCORE, _ALIKE = 0.9, 0.75
+_ITEMS_CACHED = 50_000
 
 
 @dataclass(frozen=True)
 class Ranking:
     concepts: Ints  # positions in the index, best first
-    scores: Floats
-    is_trusted: bool  # whether the best one's score can be believed
+    scores: Floats  # their probabilities
+    is_trusted: bool  # whether the best one may be linked, given a high enough score
+    categories: tuple[tuple[int, float], ...] = ()  # the likeliest, with their probabilities
+
+
+_NOTHING = Ranking(np.empty(0, np.int32), np.empty(0, np.float32), False)
 
 
 class Linker:
-    def __init__(self, index: Index) -> None:
-        self.index = index
-        counts = [len(concept.names) for concept in index.concepts]
-        self._name_starts = np.cumsum([0, *counts])
-        self._groups = np.array([concept.group for concept in index.concepts])
-        self._priors = np.array([_REUSE_BONUS.get(concept.reuse, 0) for concept in index.concepts])
-        self._labels: dict[str, list[int]] = defaultdict(list)
-        self._aliases: dict[str, list[int]] = defaultdict(list)
-        self._label_variants: dict[str, list[int]] = defaultdict(list)
-        self._variants: dict[str, list[int]] = defaultdict(list)
-        for number, concept in enumerate(index.concepts):
-            labels = {concept.label, without_qualifier(concept.label)}
-            for label in labels:
-                self._labels[exact_key(label)].append(number)
-                self._label_variants[loose_key(label)].append(number)
-            for name in {*labels, *concept.aliases}:
-                self._aliases[exact_key(name)].append(number)
-                self._variants[loose_key(name)].append(number)
-        self._known_stems = {stem for key in self._variants for stem in key.split()}
-        self._labels_with = Counter(s for key in self._label_variants for s in set(key.split()))
-        self.rank = lru_cache(_PHRASES_CACHED)(self._rank)
+    """A link depends only on the item, so a wording is counted the same way in every posting.
+
+    finder: gives phrases their items, and holds the user's overrides.
+    scorers: models for "links" and "categories", in place of the bundled ones.
+    """
+
+    def __init__(
+        self,
+        index: Index,
+        finder: ItemFinder | None = None,
+        scorers: Mapping[str, Scorer] | None = None,
+    ) -> None:
+        self.index, self.finder = index, finder or ItemFinder()
+        self.scorers = bundled_scorers() if scorers is None else scorers
+        self.describer = Describer(index, KnownNames(self.finder))
+        self.categories = Categories(index)
+        overrides = self.finder.overrides
+        self._targets = self._find_targets(overrides.link_targets)
+        self._renamed = {r.target: r.wording for r in overrides.rules if r.action == "rename"}
+        self._rank_item = lru_cache(_ITEMS_CACHED)(self._rank_anew)
+
+    def _find_targets(self, targets: Sequence[str]) -> dict[str, int]:
+        concepts = list(enumerate(self.index.concepts)) if targets else []
+        numbers = {exact_key(c.label): n for n, c in concepts} | {c.uri: n for n, c in concepts}
+        for target in targets:
+            if target not in numbers and exact_key(target) not in numbers:
+                raise SkillSpanError(
+                    f"The overrides link to {target!r}, which is not in the taxonomy. "
+                    "Give a concept's URI or its whole label."
+                )
+        return {t: numbers[t if t in numbers else exact_key(t)] for t in targets}
 
     def link(
-        self, phrase: str, group: str = "", *, top_k: int = 3, threshold: float = LINK_THRESHOLD
+        self,
+        phrase: str,
+        group: str = "",
+        *,
+        top_k: int = 3,
+        threshold: float | None = None,
+        items: Sequence[Item] | None = None,
     ) -> dict[str, Any]:
-        """The `concept`, or None, and the `top_k` best `candidates` either way."""
-        ranking = self.rank(phrase, group)
-        best = [
-            {
-                "uri": self.index.concepts[number].uri,
-                "label": self.index.concepts[number].label,
-                "score": round(float(score), 4),
-            }
-            for number, score in zip(
-                ranking.concepts[: max(top_k, 1)], ranking.scores, strict=False
-            )
+        """The `concept` or None, the `top_k` best `candidates`, the `category` and the `items`.
+
+        Each item is linked. The phrase takes the concept of the item that stands for all of it, or
+        else the surest of their concepts.
+
+        threshold: the least probability of a link. Default: 0.6 for ESCO, and 0.8 for any other.
+        items: as found in the phrase's sentence. By default they are found in the phrase alone.
+        """
+        items = self._items_of(phrase, group) if items is None else items
+        rankings = self._rankings(phrase, items)
+        concepts = [self._concept(ranking, threshold) for ranking in rankings]
+        whole = _of_whole(phrase, items, rankings)
+        concept = self._concept(whole, threshold)
+        linked = [
+            Item(**item | {"uri": own["uri"]})
+            if own and item["name"] in self._renamed
+            else linked_item(item, own)
+            for item, own in zip(items, concepts, strict=False)
         ]
-        is_linked = ranking.is_trusted and ranking.scores[0] >= threshold
-        return {"concept": dict(best[0]) if is_linked else None, "candidates": best[:top_k]}
+        return {
+            "concept": concept,
+            "candidates": [self._link(whole, n) for n in range(min(top_k, len(whole.concepts)))],
+            "category": self._category(whole, is_linked=concept is not None),
+            "items": self.finder.overrides.apply(linked),
+        }
 
-    def _rank(self, phrase: str, group: str) -> Ranking:
-        if not exact_key(phrase):
-            return Ranking(np.empty(0, np.int32), np.empty(0, np.float32), False)
-        named, named_score = self._by_name(phrase)
-        vector = self.index.embedder.embed(phrase)
-        # einsum uses one thread, where BLAS would start its own in each of our workers.
-        coarse = np.einsum("ij,j->i", self.index.concept_vectors, vector)
-        nearest = np.argpartition(-coarse, min(_SHORTLIST, len(coarse)) - 1)[:_SHORTLIST]
-        concepts = np.union1d(nearest, np.array(named, dtype=np.int32))
-        scores = np.minimum(
-            self._similarities(vector, concepts, coarse, group), _HIGHEST_SIMILARITY
-        )
-        if named:
-            # Where concepts share the name, the most similar one takes it.
-            scores[np.argmax(np.where(np.isin(concepts, named), scores, -np.inf))] = named_score
-        order = np.argsort(-scores, kind="stable")[:_SHORTLIST]
-        concepts, scores = concepts[order].astype(np.int32), scores[order].astype(np.float32)
-        if named:
-            is_trusted = not self._is_stray(phrase, int(concepts[0]), coarse[concepts[0]])
+    def rank(self, phrase: str, group: str = "") -> Ranking:
+        items = self._items_of(phrase, group)
+        return _of_whole(phrase, items, self._rankings(phrase, items))
+
+    def rank_sentence(
+        self, sentence: str, spans: Iterable[tuple[str, str]], top_k: int = 5
+    ) -> list[Link]:
+        """The concepts that a sentence most likely asks for, from its spans and from its whole.
+
+        spans: the text and the group of each. The scores only order the concepts.
+        """
+        votes: dict[int, float] = defaultdict(float)
+        rankings = [
+            (ranking, 1.0)
+            for phrase, group in spans
+            for ranking in self._rankings(phrase, self._items_of(phrase, group))
+        ]
+        rankings.append((self._rank_anew(sentence, "phrase"), _SENTENCE_WEIGHT))
+        for ranking, weight in rankings:
+            for number, score in zip(ranking.concepts, ranking.scores, strict=True):
+                votes[number] += weight * score**0.5
+        best = sorted(votes, key=lambda number: -votes[number])[:top_k]
+        whole = Ranking(np.array(best), np.array([votes[number] for number in best]), False)
+        return [self._link(whole, place) for place in range(len(best))]
+
+    def _items_of(self, phrase: str, group: str) -> list[Item]:
+        # With no sentence to go by, "R" as knowledge is taken for the name.
+        return self.finder.of_phrase(phrase, "SKILL" if group == "skill" else "")
+
+    def _rankings(self, phrase: str, items: Sequence[Item]) -> list[Ranking]:
+        """One per item, and one more if only the whole phrase is a name that the user gave."""
+        rankings = [self._rank_item(item["name"], item["kind"]) for item in items]
+        if not items or loose_key(phrase) not in self.describer.lexicon.trusted_loose:
+            return rankings
+        whole = self._rank_item(phrase, "phrase")
+        is_decided = any(self.finder.overrides.link_for(item["name"])[0] for item in items)
+        if is_decided or not whole.is_trusted or whole.scores[0] < _VARIANT_SCORE:
+            return rankings
+        if len(items) > 1:
+            return [*rankings, whole]
+        agrees = rankings[0].is_trusted and rankings[0].concepts[0] == whole.concepts[0]
+        return rankings if agrees and rankings[0].scores[0] >= whole.scores[0] else [whole]
+
+    def _rank_anew(self, name: str, kind: Kind) -> Ranking:
+        is_decided, target = self.finder.overrides.link_for(name)
+        if name in self._renamed:
+            name = self.describer.known.named_by(old := self._renamed[name]) or old
+            if not is_decided:
+                is_decided, target = self.finder.overrides.link_for(name)
+        if target:
+            return self._certain(self._targets[target])
+        if not exact_key(name):
+            return _NOTHING
+        found = self.describer.candidates(name, kind)
+        predicted = self.scorers["links"].probabilities(found.matrix)
+        answer = self.describer.precedents.answer_for(name, kind)
+        scores = self._with_precedent(found, predicted, answer)
+        scores, is_named = self._with_own_names(found, scores, name, kind)
+        order = np.argsort(-scores, kind="stable")
+        is_trusted = not is_decided and (is_named or bool(found.is_allowed[order[0]]))
+        description = description_of(Item(name=name, kind=kind, uri=None))
+        if is_trusted and scores.max() >= LINK_THRESHOLD:
+            categories = self._categories(found, scores)
+        elif description:
+            categories = self._rank_item(description, "phrase").categories
+        elif kind == "credential" or (answer and answer.is_vague):
+            categories = ()
         else:
-            is_trusted = self._is_clear(phrase, scores)
-        is_trusted = is_trusted and not self._is_too_general(phrase, vector, int(concepts[0]))
-        return Ranking(concepts, scores, is_trusted)
+            categories = self._categories(found, scores)
+        concepts = found.nearest.concepts[order].astype(np.int32)
+        return Ranking(concepts, scores[order].astype(np.float32), is_trusted, categories)
 
-    def _by_name(self, phrase: str) -> tuple[list[int], float]:
-        key = exact_key(phrase)
-        if exact := self._labels.get(key) or self._aliases.get(key):
-            return exact, _EXACT_SCORE
-        key = loose_key(phrase)
-        return self._label_variants.get(key) or self._variants.get(key, []), _VARIANT_SCORE
+    def _with_precedent(self, found: Candidates, scores: Floats, answer: Answer | None) -> Floats:
+        """A labelled phrase's answer takes part of what the model gave to ESCO or to no link."""
+        if answer is None:
+            return scores
+        is_esco = 1 - found.features["own taxonomy"]
+        share = _PRECEDENT_WEIGHT * (1 - (scores * (1 - is_esco)).sum())
+        is_best = np.isin(found.nearest.concepts, answer.concepts[:1])
+        mixed: Floats = scores * (1 - _PRECEDENT_WEIGHT * is_esco)
+        return mixed + is_best * share / (1 + answer.may_be_none)
 
-    def _similarities(self, vector: Floats, concepts: Ints, coarse: Floats, group: str) -> Floats:
-        starts, ends = self._name_starts[concepts], self._name_starts[concepts + 1]
-        rows = np.concatenate(
-            [np.arange(start, end) for start, end in zip(starts, ends, strict=True)]
-        )
-        by_name = np.einsum("ij,j->i", self.index.name_vectors[rows].astype(np.float32), vector)
-        best_name = np.maximum.reduceat(by_name, np.cumsum(ends - starts) - (ends - starts))
-        scores: Floats = (
-            _NAME_WEIGHT * best_name
-            + _CONCEPT_WEIGHT * coarse[concepts]
-            + _GROUP_BONUS * (bool(group) & (self._groups[concepts] == group))
-            + self._priors[concepts]
-        )
-        return scores
+    def _with_own_names(
+        self, found: Candidates, scores: Floats, name: str, kind: Kind
+    ) -> tuple[Floats, bool]:
+        """A name from the user's own table decides. Of several bearers, the likeliest has it."""
+        lexicon, key = self.describer.lexicon, loose_key(name)
+        spellings = self.describer.known.spellings_of(name) if kind != "phrase" else []
+        # One word may only look like a variant, as "security" does of "securities".
+        is_alike = " " in key or found.nearest.to_best_name >= _ALIKE
+        for table, keys, is_fit, score in [
+            (lexicon.trusted_exact, [exact_key(name)], True, 1.0),
+            (lexicon.trusted_exact, list(map(exact_key, spellings)), True, 1.0),
+            (lexicon.trusted_loose, [key], is_alike, _VARIANT_SCORE),
+        ]:
+            is_named = np.isin(found.nearest.concepts, list(bearers(table, keys))) & is_fit
+            if is_named.any():
+                place = np.argmax(np.where(is_named, scores, -1))
+                shared = scores * max(1 - score, 1e-6)  # the others keep their order
+                shared[place] = min(shared[place] + score, 1)
+                return shared, True
+        return scores, False
 
-    def _is_stray(self, phrase: str, number: int, similarity: float) -> bool:
-        """Whether a variant, or an alias of a catch-all concept, means something else."""
-        key, concept = exact_key(phrase), self.index.concepts[number]
-        if key in self._labels or (key in self._aliases and not concept.is_catch_all):
-            return False
-        return similarity < _STRAY_SIMILARITY
+    def _certain(self, number: int) -> Ranking:
+        category = int(self.categories.of_concept[number])
+        return Ranking(np.array([number]), np.ones(1, np.float32), True, ((category, 1.0),))
 
-    def _is_too_general(self, phrase: str, vector: Floats, number: int) -> bool:
-        """Whether a word of many labels, such as "design", is going to one that is unlike it."""
-        if self._labels_with[loose_key(phrase)] < _LABELS_OF_A_GENERAL_WORD:
-            return False
-        label_vector = self.index.name_vectors[self._name_starts[number]].astype(np.float32)
-        return bool(label_vector @ vector < _STRAY_SIMILARITY)
+    def _categories(self, found: Candidates, scores: Floats) -> tuple[tuple[int, float], ...]:
+        groups = self.categories.candidates(found, scores)
+        if not len(groups.numbers):
+            return ()
+        shares = self.scorers["categories"].probabilities(groups.matrix)
+        return tuple((int(groups.numbers[n]), float(shares[n])) for n in np.argsort(-shares)[:3])
 
-    def _is_clear(self, phrase: str, scores: Floats) -> bool:
-        """The encoder puts a name that it does not know near whatever is spelt like it."""
-        words = exact_key(phrase).split()
-        has_unknown_name = any(
-            loose_key(word) not in self._known_stems and not self.index.embedder.knows(word)
-            for word in words
-        )
-        is_too_short = len(stems(phrase)) == 1 and scores[0] < _ONE_WORD_THRESHOLD
-        is_close_race = len(scores) > 1 and scores[0] - scores[1] < _SMALLEST_LEAD
-        return not (has_unknown_name or is_too_short or is_close_race)
+    def _concept(self, ranking: Ranking, threshold: float | None) -> Link | None:
+        if not ranking.is_trusted:
+            return None
+        if threshold is None:
+            is_esco = self.index.concepts[ranking.concepts[0]].is_esco
+            threshold = LINK_THRESHOLD if is_esco else _OWN_THRESHOLD
+        return self._link(ranking, 0) if ranking.scores[0] >= threshold else None
+
+    def _link(self, ranking: Ranking, place: int) -> Link:
+        concept = self.index.concepts[ranking.concepts[place]]
+        score = round(float(ranking.scores[place]), 4)
+        return Link(uri=concept.uri, label=concept.label, score=score)
+
+    def _category(self, ranking: Ranking, *, is_linked: bool) -> Link | None:
+        """A linked span is in its concept's category, which is at least as likely as the link."""
+        number, score = ranking.categories[0] if ranking.categories else (-1, 0.0)
+        if is_linked:
+            number = self.categories.of_concept[ranking.concepts[0]]
+            score = max(dict(ranking.categories).get(number, 0), float(ranking.scores[0]))
+        if number < 0 or not is_linked and score < CATEGORY_THRESHOLD:
+            return None
+        uri, label = self.categories.names[number]
+        return Link(uri=uri, label=label, score=round(score, 4))
+
+
+def _of_whole(phrase: str, items: Sequence[Item], rankings: Sequence[Ranking]) -> Ranking:
+    """A phrase means the item that has all its words, if any: "train HR staff" is not HR."""
+    if len(rankings) > len(items):
+        return rankings[-1]
+    name = phrase_name(phrase) if len(items) > 1 else None
+    own = (ranking for item, ranking in zip(items, rankings, strict=True) if item["name"] == name)
+    return next(own, None) or _merged(rankings)
+
+
+def _merged(rankings: Sequence[Ranking]) -> Ranking:
+    """Each concept at its best score, led by the surest one that may be linked."""
+    rankings = [ranking for ranking in rankings if len(ranking.concepts)]
+    if len(rankings) < 2:
+        return rankings[0] if rankings else _NOTHING
+    leader = max(reversed(rankings), key=lambda r: (r.is_trusted, r.scores[0]))
+    best: dict[int, float] = {}
+    for ranking in rankings:
+        for number, score in zip(ranking.concepts.tolist(), ranking.scores.tolist(), strict=True):
+            best[number] = max(score, best.get(number, 0))
+    order = sorted(best, key=lambda number: (number != leader.concepts[0], -best[number]))
+    surest = max(rankings, key=lambda r: r.categories[0][1] if r.categories else 0)
+    categories = (leader if leader.scores[0] >= LINK_THRESHOLD else surest).categories
+    scores = np.array([best[number] for number in order], dtype=np.float32)
+    return Ranking(np.array(order), scores, leader.is_trusted, categories)

@@ -17,7 +17,6 @@ _LEVELS = frozenset(
 _MASTERIES = frozenset(
     "abilities ability experience expertise fluency knowledge proficiency skill skills".split()
 )
-_GENERIC_ENDINGS = ("principles", "software")
 _INFLECTION = re.compile(r"(?<=\w{3})(?:ing|es|e|(?<![su])s)$")
 _AMERICAN = [
     (re.compile(a), b) for a, b in [(r"(?<=\w\w[iy])z(?=[aei])", "s"), (r"(?<=\w{3})our", "or")]
@@ -44,12 +43,14 @@ def acronym_forms(name: str) -> list[str]:
 
 
 def stems(name: str) -> list[str]:
-    """The words that say what is meant, without vendor, level, ending or regional spelling."""
-    words = exact_key(name).split()
+    """The words that say what is meant, without vendor, level, inflection or region."""
+    return stems_of_key(exact_key(name))
+
+
+def stems_of_key(key: str) -> list[str]:
+    words = key.split()
     core = [word for word, after in pairwise([*words, ""]) if not _is_filler(word, after)]
     core = core or [word for word in words if word not in _FUNCTION_WORDS]
-    if len(core) > 1 and core[-1] in _GENERIC_ENDINGS:
-        core.pop()
     return [_stem(word) for word in _VENDOR.sub("", " ".join(core)).split()]
 
 

@@ -13,6 +13,7 @@ from .context import SpanContext
 from .items import SpanItems
 from .linker import SpanLinker
 from .onnx_tagger import OnnxTagger
+from .processes import keep_docs_of_groups
 from .segmenter import segment
 from .tagger import CrfTagger
 from .tokenizer import PostingTokenizer
@@ -72,6 +73,7 @@ def make_tagger(
     spans_key: the key in `doc.spans` that it learns from and writes to. Default: the group's name.
     threshold: the lowest probability of a span. None takes the single best path.
     """
+    keep_docs_of_groups(nlp)
     return CrfTagger(
         nlp.vocab, model, name, group=group, threshold=threshold, scorer=scorer, spans_key=spans_key
     )
@@ -91,6 +93,7 @@ def make_onnx_tagger(
     threads: the CPU threads for the encoder; 0 is one per available core.
     threshold: the lowest probability of a span. None keeps the model's own.
     """
+    keep_docs_of_groups(nlp)
     return OnnxTagger(name, threads=threads, scorer=scorer, threshold=threshold)
 
 
@@ -102,7 +105,13 @@ def make_onnx_tagger(
 def make_linker(
     nlp: Language, name: str, taxonomy: str | None, top_k: int, threads: int
 ) -> SpanLinker:
-    return SpanLinker(name, taxonomy=taxonomy, top_k=top_k, threads=threads)
+    """Links the spans and their items to a taxonomy, and gives each span a category.
+
+    taxonomy: an index folder from `skillspan index`.
+    top_k: how many candidate concepts to keep for each span.
+    threads: the CPU threads for the sentence encoder; 0 is one per available core.
+    """
+    return SpanLinker(name, taxonomy=taxonomy, top_k=top_k, threads=threads, nlp=nlp)
 
 
 @Language.factory("skillspan_items", requires=["doc.spans"], default_config={"overrides": None})

@@ -1,0 +1,74 @@
+"""Finding the concepts that are nearest to a vector."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..tagging.crf import Floats, Ints
+from .index import Index
+
+CANDIDATES = 30
+_ROUGH_WIDTH, _ROUGH_SHORTLIST, _SAMPLE = 96, 400, 5000
+_SHORTLIST = 60  # concepts whose every name is compared
+
+
+class Nearest(NamedTuple):
+    """One entry per candidate, nearest first. The similarities are cosines."""
+
+    concepts: Ints  # positions in the index
+    closeness: Floats  # the mean of `to_best_name` and `to_mean`
+    to_label: Floats
+    to_best_name: Floats
+    to_mean: Floats
+    best_names: Ints  # rows of the index's name vectors
+
+
+class Search:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self.name_starts = np.cumsum([0, *(len(concept.names) for concept in index.concepts)])
+        # Reading every concept's whole vector would take longer than the encoder does.
+        sample = index.concept_vectors[:: len(index.concepts) // _SAMPLE + 1]
+        sample = sample - sample.mean(axis=0)
+        self._axes = np.linalg.eigh(sample.T @ sample)[1][:, -_ROUGH_WIDTH:].T.copy()
+        self._rough_vectors = index.concept_vectors @ self._axes.T
+
+    def _roughly_nearest(self, vector: Floats, including: list[int]) -> Ints:
+        """By the principal components of the concepts' vectors."""
+        rough = _products(self._rough_vectors, _products(self._axes, vector))
+        rough[including] = np.inf
+        return _highest(rough, _ROUGH_SHORTLIST)
+
+    def nearest(self, vector: Floats, including: Collection[int] = ()) -> Nearest:
+        """The best candidates. Those of `including` come before any other."""
+        concepts = self._roughly_nearest(vector, list(including))
+        to_mean = _products(self._index.concept_vectors[concepts], vector)
+        bonus = 2 * np.isin(concepts, list(including))
+        shortlist = _highest(to_mean + bonus, _SHORTLIST)
+        concepts, to_mean, bonus = concepts[shortlist], to_mean[shortlist], bonus[shortlist]
+        starts = self.name_starts[concepts]
+        counts = self.name_starts[concepts + 1] - starts
+        firsts = np.cumsum(counts) - counts
+        rows = np.repeat(starts - firsts, counts) + np.arange(counts.sum())
+        to_names = _products(self._index.name_vectors[rows].astype(np.float32), vector)
+        to_best = np.maximum.reduceat(to_names, firsts)
+        best = np.minimum.reduceat(
+            np.where(to_names == np.repeat(to_best, counts), rows, rows[-1]), firsts
+        )
+        closeness = (to_best + to_mean) / 2
+        kept = np.argsort(-(closeness + bonus), kind="stable")[:CANDIDATES]
+        kept = kept[np.argsort(-closeness[kept], kind="stable")]
+        columns: Sequence[Any] = (concepts, closeness, to_names[firsts], to_best, to_mean, best)
+        return Nearest(*(column[kept] for column in columns))
+
+
+def _products(rows: Floats, vector: Floats) -> Floats:
+    # einsum uses one thread, where BLAS would start its own in each of our workers.
+    products: Floats = np.einsum("ij,j->i", rows, vector)
+    return products
+
+
+def _highest(values: Floats, count: int) -> Ints:
+    """Their positions, in the order of position."""
+    return np.sort(np.argpartition(-values, min(count, len(values)) - 1)[:count])
