@@ -57,7 +57,9 @@ def test_python_the_command_http_and_spark_give_the_same_fields(
 
     options = ["--taxonomy", taxonomy, "--overrides", overrides]
     printed = cli("extract", *options, input="\n".join(map(json.dumps, given))).stdout
-    assert list(map(json.loads, printed.splitlines())) == records
+    # A file's empty cell gets a message of its own.
+    for read, record in zip(map(json.loads, printed.splitlines()), records, strict=True):
+        assert read | {"error": bool(read["error"])} == record | {"error": bool(record["error"])}
     _, address = start_server(*options)
     reply = httpx.post(f"{address}/v1/extract", json={"postings": given}, timeout=120)
     assert reply.json()["results"] == records
@@ -66,6 +68,8 @@ def test_python_the_command_http_and_spark_give_the_same_fields(
         postings, "a.b", model=BUNDLED_PIPELINE, clean_text_column="text", **settings
     ).withColumnRenamed("posting_warnings", "warnings")
     rows = [row.asDict(recursive=True) for row in tagged.collect()]
+    for record in records:  # a struct holds null for a field that a span lacks
+        record["spans"] = [{"category": None} | span for span in record["spans"]]
     for key in ("spans", "error", "text", "warnings"):
         assert [row[key] for row in rows] == [record[key] for record in records]
 
