@@ -104,6 +104,9 @@ def form_rows(counts: Counts, known: set[str]) -> Iterator[list[str]]:
     for word in sorted(known):
         plural = plural_of(word)
         is_singular = len(word) > 2 and len(family[word]) == 1 and not NOT_PLURALS.search(plural)
+        # "SaaS" and "does" are no plurals of "SAA" and "DOE".
+        one, many = counts.cased(word), counts.cased(plural)
+        is_singular &= not counts.written[plural] or (many[-1] == "s" and many[1:2] == one[1:2])
         if is_singular and (counts.words[plural] or counts.words[word] >= COMMON_USES):
             family[word] = family[plural] = [word, plural]
     verbs: dict[str, list[str]] = {}

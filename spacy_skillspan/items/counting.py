@@ -72,7 +72,7 @@ class ItemFinder:
 
     def of_sentence(self, sentence: str, spans: Sequence[tuple[int, int, str]]) -> list[list[Item]]:
         """The items of each span, which is given by its offsets in the sentence and its label."""
-        words = split_words(sentence)
+        words = list(self._names.unglued(split_words(sentence)))
         starts, ends = [word.start for word in words], [word.end for word in words]
         matches = self._names.names_in(words)
         firsts, lasts = [match.first for match in matches], [match.end for match in matches]
@@ -146,6 +146,9 @@ class _Span:
         spelling, own = match.spelling, self.words[match.first : match.end]
         before = self.words[match.first - 1] if match.first else None
         after = self.words[match.end] if match.end < len(self.words) else None
+        is_joined = before is not None and before.written == "&" and before.end == own[0].start
+        if before and before.key == "non" or is_joined and len(spelling.text) == 1:
+            return False  # as in "non-English" and "WR&R"
         if spelling.kind == "language":
             is_cued = any(word and word.key in _AROUND_A_LANGUAGE for word in (before, after))
             is_verb = self.label == "SKILL" and own[0].written.islower() and not is_cued
@@ -156,7 +159,8 @@ class _Span:
                 and not (after and before and before.key == "in" and not _is_empty(after.key))
             )
         if not spelling.mark:
-            return True
+            # HCPCS is a name of its own, and no plural of HCPC.
+            return not (spelling.text.isupper() and own[-1].written == spelling.text + "S")
         has_company = spelling.kind in self.sure_kinds
         if spelling.mark == NEEDS_COMPANY and self.label and not has_company:
             return False
@@ -167,7 +171,9 @@ class _Span:
             if self.label == "SKILL":  # "excel in", "go to" and "React to" are verbs
                 return is_cased and not (opens_span and after and after.key in PREPOSITIONS)
             is_whole = len(self.meaningful(self.indices)) <= len(own) == len(self.indices)
-            return is_cased or is_whole or has_company
+            is_listed = list(range(match.first, match.end)) in self.parts
+            is_vouched = has_company and (is_listed or spelling.mark == ALSO_A_WORD)
+            return is_cased or is_whole or is_vouched
         # Inside a longer span only its capitals show a name, unless they have another cause.
         is_in_title = any(
             word and word.written.istitle() and not _is_empty(word.key) and word.start

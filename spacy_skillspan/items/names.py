@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..records import Kind
+from ..text.glue import case_changes
 from .phrases import ARTICLES
-from .words import BREAKS, Word, root_of, split_words
+from .words import BREAKS, Word, is_word, root_of, split_words
 
 VOCABULARY = Path(__file__).with_name("vocabulary")
 ALSO_A_WORD, NEEDS_COMPANY = "*", "?"  # the marks before a spelling, as in docs/items.md
@@ -108,8 +109,30 @@ class Names:
         self._words = {key for keys in self._names.spellings for key in keys}
 
     def names_in(self, words: Sequence[Word]) -> list[Match]:
-        keys = (w.key if w.key in self._words else _VERSION.sub("", w.key) for w in words)
-        return list(self._names.find(list(keys)))
+        return list(self._names.find([self._unversioned(word.key) for word in words]))
+
+    def _unversioned(self, key: str) -> str:
+        return key if key in self._words else _VERSION.sub("", key)
+
+    def unglued(self, words: Iterable[Word]) -> Iterator[Word]:
+        """Parts a name from a word that the tokenizer left glued to it, as in "ExcelHeavy"."""
+        for word in words:
+            _, seam = max(self._seams(word), default=(0, 0))
+            if not seam:
+                yield word
+                continue
+            for part in split_words(f"{word.written[:seam]},{word.written[seam:]}"):
+                start, end = (word.start + at - (at > seam) for at in (part.start, part.end))
+                yield part._replace(start=start, end=end)
+
+    def _seams(self, word: Word) -> Iterator[tuple[int, int]]:
+        """The length of each name that the word starts or ends with, and where to part them."""
+        if not word.written[1:].islower() and self._unversioned(word.key) not in self._words:
+            for offset, left, right in case_changes(word.written):
+                for name, other in ((word.written[:offset], right), (word.written[offset:], left)):
+                    is_name = (self._unversioned(name.lower()),) in self._names.spellings
+                    if is_name and len(name) > 2 and len(other) > 3 and is_word(other):
+                        yield len(name), offset
 
     def topics_in(self, keys: Sequence[str]) -> list[Match]:
         """Topics are ordinary words, so they match in any inflection."""
@@ -117,7 +140,7 @@ class Names:
 
 
 def _variants(keys: tuple[str, ...], spelling: Spelling) -> Iterator[tuple[str, ...]]:
-    """ "Power BI" is also "PowerBI", "Node.js" is "Node JS", and "forklift" has a plural."""
+    """Other ways to write a name: "PowerBI" for "Power BI", "Node JS", and plurals."""
     if len(keys) > 1 and len(joined := "".join(keys)) > 3 and root_of(joined) == joined:
         yield (joined,)
     if "." in spelling.text[1:-1] and not spelling.mark:

@@ -1,0 +1,92 @@
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
+import srsly
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_skillspan.items.counting import ItemFinder
+from spacy_skillspan.items.names import bundled_spellings, keys_of
+
+CASES = list(srsly.read_jsonl(Path(__file__).parent.parent / "data" / "items.jsonl"))
+finder = ItemFinder()
+
+
+def names(marked):
+    """The items of the span in [brackets] (knowledge) or in {braces} (a skill)."""
+    label, opener, closer = ("SKILL", *"{}") if "{" in marked else ("KNOWLEDGE", *"[]")
+    span = (marked.index(opener), marked.index(closer) - 1, label)
+    (items,) = finder.of_sentence(marked.replace(opener, "").replace(closer, ""), [span])
+    return [item["name"] for item in items if item["kind"] != "phrase"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=range(len(CASES)))
+def test_the_cases(nlp, case, request):
+    groups = nlp(case["text"]).spans.values()
+    if "driving licence" in case["text"] or "TS/SCI" in case["text"]:
+        assert finder.of_phrase(case["text"], "KNOWLEDGE")[0]["name"] == case["has"][0]
+        request.applymarker(pytest.mark.xfail(strict=True, reason="the model finds no span here"))
+    found = {item["name"] for g in groups for items in g.attrs["items"] for item in items}
+    named = {w: finder.of_phrase(w)[0]["name"] for w in case["has"] + case["lacks"]}
+    assert {wording for wording, name in named.items() if name in found} == set(case["has"])
+
+
+@pytest.mark.parametrize(
+    "marked, expected",
+    [
+        ("You know [Java/Go].", ["Java", "Go"]),
+        ("You {go the extra mile}.", []),
+        ("You {react to incidents}.", []),
+        ("You {build React apps}.", ["React"]),
+        ("A [Head Chef] background", []),
+        ("Word, Excel and [Access]", ["Microsoft Access"]),
+        ("Linux and [application system access]", []),
+        ("You {polish floors}.", []),
+        ("Fluent [Polish]", ["Polish"]),
+        ("[HTML5] and more", ["HTML"]),
+        ("[PowerBI]", ["Microsoft Power BI"]),
+        ("[HCPCS] codes", []),
+        ("The fundamentals of [engineering design]", []),
+        ("[MS Word/ExcelHeavy] lifting", ["Microsoft Word", "Microsoft Excel"]),
+        ("[JavaScriptAJAX]", ["JavaScript", "Ajax"]),
+        ("[NoSQL]", ["NoSQL"]),
+        ("Fluent in a [non-English language]", []),
+        ("SQL and [WR&R]", []),
+        ("[Python & R]", ["Python", "R"]),
+    ],
+)
+def test_a_name_counts_only_where_it_is_used_as_one(marked, expected):
+    assert names(marked) == expected
+
+
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        ["Master's degree", "Master’s Degree", "masters degree", "MASTERS DEGREE"],
+        ["organising events", "organize events", "Organizes an event"],
+        ["excellent stock control", "knowledge of stock control", "Stock-control skills"],
+        ["colour theory", "color theory"],
+    ],
+)
+def test_wordings_of_one_thing_merge(wordings):
+    assert len({str(finder.of_phrase(wording)) for wording in wordings}) == 1
+
+
+def test_an_acronym_is_no_plural_of_a_shorter_one():
+    assert finder.of_phrase("selling SaaS deals", "SKILL")[-1]["name"].startswith("sell SaaS deal")
+
+
+@given(st.text("aB1 /,.+#'-\n(é") | st.text(max_size=20))
+def test_any_span_with_a_letter_has_items_and_none_twice(text):
+    items = [item["name"] for item in finder.of_phrase(f"{text} x", "KNOWLEDGE")]
+    assert items and all(items) and len(set(items)) == len(items)
+
+
+def test_the_vocabulary_is_large_and_no_spelling_has_two_meanings():
+    kinds = Counter(kind for _, kind in {(s.name, s.kind) for s in bundled_spellings()})
+    assert kinds["tool"] >= 1500 and kinds["credential"] >= 300 and kinds["language"] >= 100
+    meanings = defaultdict(set)
+    for spelling in bundled_spellings():
+        meanings[keys_of(spelling.text), spelling.kind == "phrase"].add(spelling.name)
+    assert [found for found in meanings.values() if len(found) > 1] == []
