@@ -1,3 +1,5 @@
+import inspect
+import pkgutil
 import re
 import shlex
 import tomllib
@@ -8,9 +10,8 @@ from weasel.util import load_project_config, parse_config_overrides
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLES = [
-    code for page in PAGES for code in re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
-]
+EXAMPLE = re.compile(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.S)
+EXAMPLES = [example for page in PAGES for example in EXAMPLE.findall(page.read_text())]
 PROJECT_RUNS = [
     line
     for page in PAGES
@@ -18,11 +19,21 @@ PROJECT_RUNS = [
 ]
 
 
-@pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
-def test_python_examples_run(code, monkeypatch, capsys):
+@pytest.mark.parametrize("code, shown", EXAMPLES, ids=range(len(EXAMPLES)))
+def test_python_examples_print_what_the_page_shows(code, shown, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     exec(code, {})
-    assert capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert printed and shown in ("", printed)
+
+
+def test_the_reference_has_every_registered_name_and_setting():
+    page = (ROOT / "docs" / "reference.md").read_text()
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for name, target in (pair for g in project["entry-points"].values() for pair in g.items()):
+        settings = set(inspect.signature(pkgutil.resolve_name(target)).parameters) - {"nlp"}
+        for word in (name.removeprefix("spacy_skillspan."), *settings):
+            assert f"`{word}`" in page, name
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
