@@ -17,6 +17,11 @@ from .schemas import Limits
 
 API_KEY_VARIABLE = "SKILLSPAN_API_KEY"
 _SWITCH_SECONDS = 0.001
+# Word lists and the language identifier load on first use, which would stall a request for seconds.
+_WARM_UP = (
+    "Requirements\nYou know Python and will prepare budgetsManage the team",
+    "Wir suchen eine Fachkraft für unsere Buchhaltung, die gerne mit Kunden arbeitet.",
+)
 
 
 def serve(
@@ -47,6 +52,12 @@ def serve(
     # The access log would hold whatever a client put in a URL.
     server = uvicorn.Server(uvicorn.Config(app, access_log=False, log_level="warning"))
 
+    def load_and_warm_up() -> Extractor:
+        extractor = load()
+        for text in _WARM_UP:
+            extractor.extract_one(text)
+        return extractor
+
     def on_loaded(loading: Future[Extractor]) -> None:
         if loading.exception():
             server.should_exit = True
@@ -57,7 +68,7 @@ def serve(
             notify(f"Serving {loading.result().model} on http://{shown}:{port}")
 
     with listener, ThreadPoolExecutor(1) as loader:
-        loading = loader.submit(load)
+        loading = loader.submit(load_and_warm_up)
         loading.add_done_callback(on_loaded)
         server.run([listener])
     loading.result().close()
