@@ -9,6 +9,7 @@ from typer import Option
 from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.io.replacing import A_PIPELINE, replacing_folder
 from spacy_skillspan.release.card import model_card, release_meta
 from spacy_skillspan.tagging.onnx_model import BUNDLED_PIPELINE
 
@@ -22,10 +23,10 @@ def main(
     measured = srsly.read_json(metrics)
     meta = srsly.read_json(model / "meta.json")
     meta |= release_meta("skillspan_sm", version, measured, credit)
-    shutil.rmtree(BUNDLED_PIPELINE, ignore_errors=True)
-    shutil.copytree(model, BUNDLED_PIPELINE)
-    srsly.write_json(BUNDLED_PIPELINE / "meta.json", meta)
-    (BUNDLED_PIPELINE / "README.md").write_text(model_card(meta, measured), encoding="utf-8")
+    with replacing_folder(BUNDLED_PIPELINE, A_PIPELINE, [model]) as draft:
+        shutil.copytree(model, draft, dirs_exist_ok=True)
+        srsly.write_json(draft / "meta.json", meta)
+        (draft / "README.md").write_text(model_card(meta, measured), encoding="utf-8")
     msg.good(f"Bundled {model}")
 
 

@@ -1,4 +1,4 @@
-"""Get the SkillSpan corpus, check it, and convert it to one Doc a posting."""
+"""Get the SkillSpan corpus, check it, and convert it to one Doc per posting."""
 
 from pathlib import Path
 from typing import Annotated

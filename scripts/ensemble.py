@@ -8,14 +8,19 @@ from typer import Option
 from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.io.replacing import A_PIPELINE, replacing_folder
 from spacy_skillspan.pipeline.loading import locate
 from spacy_skillspan.release.ensemble import join
 
 
-def main(members: list[str], output: Annotated[Path, Option()]) -> None:
-    ensemble = join([spacy.load(locate(member)) for member in members])
-    output.parent.mkdir(parents=True, exist_ok=True)
-    ensemble.to_disk(output)
+def main(
+    members: list[str],
+    output: Annotated[Path, Option()],
+    name: Annotated[str, Option(help="For the results, without 'en_'.")] = "skillspan_ensemble",
+) -> None:
+    folders = list(map(locate, members))
+    with replacing_folder(output, A_PIPELINE, folders) as draft:
+        join([spacy.load(folder) for folder in folders], name).to_disk(draft)
     msg.good(f"Joined {len(members)} pipelines into {output}")
 
 

@@ -13,6 +13,7 @@ from spacy_skillspan.corpus.green import read_adverts
 from spacy_skillspan.corpus.postings import read_corpus
 from spacy_skillspan.evaluation.out_of_domain import score_by_overlap, score_case_records
 from spacy_skillspan.evaluation.pipelines import _as_record, predict, score_by_source, score_cases
+from spacy_skillspan.io.replacing import replace_text
 from spacy_skillspan.release.card import SCORE_HEADER, score_rows
 
 
@@ -55,8 +56,7 @@ def main(
         pairs = zip(map(_as_record, nlp.pipe(texts)), skills, strict=True)
         overlap = metrics["adverts"] = score_by_overlap(pairs)
         msg.text(f"Adverts, by overlap: precision {overlap['p']:.1%}, recall {overlap['r']:.1%}")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, metrics)
+    replace_text(output, srsly.json_dumps(metrics, 2), [*corpora, cases, scraped, adverts])
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from spacy_skillspan.evaluation.context import (
     score_contexts,
     sorted_parts,
 )
+from spacy_skillspan.io.replacing import replace_text
 
 
 def main(
@@ -37,8 +38,7 @@ def main(
         scores["no headings"] = score_contexts(pairs(nlp, labelled))
     table = [(name, *(each[name] for each in scores.values())) for name in scores[split]]
     msg.table(table, header=("", *scores), divider=True)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, scores)
+    replace_text(output, srsly.json_dumps(scores, 2))
 
 
 def pairs(nlp: Language, postings: list[dict[str, Any]]) -> Iterator[tuple[Context, Context]]:

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.io.replacing import replace_text
 
 # Model-written, and independent of the vocabulary. A name that is also a word keeps its capital.
 SEARCHES = {
@@ -59,8 +60,8 @@ def main(
     msg.table(rows, header=["Tool", "Searched", "Counted", "Both"], divider=True)
     found, confirmed = (total["both"] / max(total[name], 1) for name in ("searched", "counted"))
     msg.text(f"Counted {found:.1%} of the search's finds; it confirms {confirmed:.1%} of counts.")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, {"tools": tallies, "all": total, "differences": differences})
+    scores = {"tools": tallies, "all": total, "differences": differences}
+    replace_text(output, srsly.json_dumps(scores, 2), [results])
 
 
 if __name__ == "__main__":

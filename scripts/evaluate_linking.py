@@ -11,6 +11,7 @@ from wasabi import msg
 
 import spacy_skillspan
 from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.io.replacing import replacing_file
 from spacy_skillspan.linking.benchmark import (
     category_scores,
     link_scores,
@@ -70,10 +71,10 @@ def main(
         for i, t in enumerate(THRESHOLDS)
     ]
     msg.table(rows, header=["Threshold", *curves], title="Precision / recall on gold spans")
-    output.parent.mkdir(parents=True, exist_ok=True)
     scores = {"rp@5": at_five, "rp@5_by_spans": by_spans, "categories": categories}
-    srsly.write_json(output, scores | {"thresholds": THRESHOLDS, "curves": curves})
-    draw(curves, split).savefig(output.with_suffix(".png"), dpi=100)
+    with replacing_file(output) as draft:
+        srsly.write_json(draft, scores | {"thresholds": THRESHOLDS, "curves": curves})
+        draw(curves, split).savefig(draft.with_suffix(".png"), dpi=100)
 
 
 def draw(curves: dict[str, list[tuple[float, float]]], split: str) -> Figure:

@@ -6,6 +6,7 @@ import spacy
 from wasabi import table
 
 from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.io.replacing import replace_text
 from spacy_skillspan.tagging.bio import GROUPS
 
 POSTING = """We are hiring a data engineer.
@@ -23,7 +24,7 @@ def main(pipeline: str, output: Path) -> None:
     ]
     spans = table(rows, header=("Label", "Span", "Probability"), divider=True)
     text = f"{pipeline} (encoder: {nlp.meta['encoder']})\n\n{POSTING}\n{spans}"
-    output.write_text(text, encoding="utf-8")
+    replace_text(output, text)
     print(text)
 
 

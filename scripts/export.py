@@ -9,6 +9,8 @@ from wasabi import msg
 import spacy_skillspan
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.errors import needs_extra
+from spacy_skillspan.io.replacing import A_PIPELINE, check_folder, replacing_folder
+from spacy_skillspan.pipeline.loading import locate
 
 with needs_extra("train"):
     from spacy_skillspan.release.export import export
@@ -20,9 +22,10 @@ def main(
     int8: Annotated[bool, Option("--int8/--float32")] = True,
     passes: Annotated[int | None, Option(min=1, help="Default: as trained.")] = None,
 ) -> None:
+    check_folder(output, A_PIPELINE, [locate(model)])
     exported = export(spacy_skillspan.load(model), int8=int8, passes=passes)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    exported.to_disk(output)
+    with replacing_folder(output, A_PIPELINE) as draft:
+        exported.to_disk(draft)
     msg.good(f"Exported to {output}")
 
 

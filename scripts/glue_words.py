@@ -12,6 +12,7 @@ from wasabi import msg
 
 from spacy_skillspan import read_postings
 from spacy_skillspan.cli.running import run_script
+from spacy_skillspan.io.replacing import replace_text
 from spacy_skillspan.text.glue import WORDS_FILE, case_changes
 
 LINE_START = re.compile(r"(?:^|[•·:])[\W\d]{0,6}([A-Z][a-z]+) [a-z]", re.MULTILINE)
@@ -53,7 +54,7 @@ def main(
         if right in lists["openers"] or is_plain(left) or len(left) > 7
     ]
     joined = {name: " ".join(sorted(set(words))) for name, words in lists.items()}
-    WORDS_FILE.write_text(json.dumps(joined, indent=1) + "\n")
+    replace_text(WORDS_FILE, json.dumps(joined, indent=1) + "\n")
     msg.good(", ".join(f"{len(words):,} {name}" for name, words in lists.items()))
 
 

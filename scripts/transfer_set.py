@@ -15,6 +15,7 @@ from spacy_skillspan.corpus.green import read_adverts
 from spacy_skillspan.corpus.postings import read_sentences
 from spacy_skillspan.corpus.trades import text_digest
 from spacy_skillspan.errors import SkillSpanError
+from spacy_skillspan.io.replacing import replacing_file
 from spacy_skillspan.text.markup import to_text
 from spacy_skillspan.training.distillation.synthetic import short_names
 from spacy_skillspan.training.distillation.transfer_set import HeldOut, build_transfer_set
@@ -62,8 +63,8 @@ def main(
         words=words,
         seed=seed,
     )
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_jsonl(output, runs)
+    with replacing_file(output, [labels]) as draft:
+        srsly.write_jsonl(draft, runs)
     msg.good(f"{len(runs):,} windows, {sum(len(s) for run in runs for s in run):,} words")
 
 

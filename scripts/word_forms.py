@@ -22,6 +22,7 @@ from wasabi import msg
 
 from spacy_skillspan import read_postings
 from spacy_skillspan.cli.running import run_script, say
+from spacy_skillspan.io.replacing import replacing_file
 from spacy_skillspan.items.words import FORMS_FILE, plain_words
 from spacy_skillspan.linking.taxonomy import read_taxonomy
 
@@ -174,7 +175,7 @@ def main(
         for (first, second), count in counts.hyphenated.items()
         if first + second in known and counts.words[first + second] > count / 2
     ]
-    with FORMS_FILE.open("w", encoding="utf-8", newline="") as file:
+    with replacing_file(FORMS_FILE) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows(sorted(rows))
     msg.good(f"Wrote {len(rows):,} rows to {FORMS_FILE}")
 

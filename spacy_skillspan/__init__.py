@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _moved.install()
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Extractor", "MissingExtraError", "SkillSpanError", "extract", "load", "read_postings"]
 
 # Importing spaCy takes a second, which `skillspan --help` must not pay.

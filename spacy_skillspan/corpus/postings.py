@@ -20,7 +20,7 @@ UNLABELLED_KEY = "unlabelled"
 @dataclass
 class Sentence:
     words: list[str]
-    tags: dict[str, list[int]]  # for each group, a BIO tag a word
+    tags: dict[str, list[int]]  # for each group, one BIO tag per word
 
     def __getitem__(self, part: slice) -> "Sentence":
         return Sentence(self.words[part], {group: self.tags[group][part] for group in GROUPS})

@@ -1,4 +1,4 @@
-"""The SkillSpan release as one Doc a posting.
+"""The SkillSpan release as one Doc per posting.
 
 Tokens and tags come from the CoNLL files, which are complete. They do not mark postings, so
 the boundaries come from the JSON files, which list the same sentences in the same order.

@@ -33,7 +33,7 @@ def labelled_groups(pairs: Sequence[tuple[SpanSets, SpanSets]]) -> list[str]:
 
 
 def score(pairs: Iterable[tuple[SpanSets, SpanSets]]) -> dict[str, dict[str, float]]:
-    """Precision, recall and F1 of (predicted, gold) postings, a group and micro-averaged."""
+    """Precision, recall and F1 of (predicted, gold) postings, per group and micro-averaged."""
     tallies = {name: Tally() for name in (*GROUPS, COMBINED)}
     for predicted, gold in pairs:
         for group in gold:

@@ -41,6 +41,9 @@ class FolderKind(NamedTuple):
     stale: Sequence[str] = ()  # patterns of old entries that go, even if nothing replaces them
 
 
+A_PIPELINE = FolderKind("a pipeline", ("config.cfg", "meta.json"))
+
+
 def check_file(path: Path, inputs: Inputs = ()) -> None:
     """Refuse a name that is a folder, an input, or a file that may not be changed."""
     if path.is_dir():
@@ -124,6 +127,11 @@ def replacing_folder(folder: Path, kind: FolderKind, inputs: Inputs = ()) -> Ite
                 [(path, old / path.name) for path in leaving]
                 + [(path, target / path.name) for path in coming]
             )
+
+
+def replace_text(path: Path, text: str, inputs: Inputs = ()) -> None:
+    with replacing_file(path, inputs) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def put_in_place(finished: Path, path: Path) -> None:

@@ -137,7 +137,7 @@ class _Span:
         return [index for index in indices if not _is_empty(self.words[index].key)]
 
     def stands_alone(self, match: Match) -> bool:
-        """Whether its item of the span's list holds nothing else but names and empty words."""
+        """Whether the list entry that holds the match has only names and filler words."""
         named = {i for other in (match, *self.matches) for i in range(other.first, other.end)}
         parts = (part for part in self.parts if part[0] < match.end and match.first <= part[-1])
         return all(index in named for part in parts for index in self.meaningful(part))
@@ -174,7 +174,7 @@ class _Span:
             is_listed = list(range(match.first, match.end)) in self.parts
             is_vouched = has_company and (is_listed or spelling.mark == ALSO_A_WORD)
             return is_cased or is_whole or is_vouched
-        # Inside a longer span only its capitals show a name, unless they have another cause.
+        # Inside a longer span, capitals show a name, except in a title or in shouted text.
         is_in_title = any(
             word and word.written.istitle() and not _is_empty(word.key) and word.start
             for word in (before, after)

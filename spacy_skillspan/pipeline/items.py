@@ -65,6 +65,6 @@ class SpanItems(SpanPipe):
         (Path(path) / _RULES_FILE).write_bytes(self.to_bytes())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "SpanItems":
-        # A file named while loading replaces the saved rules. The one that they came from does not.
+        # The table that the config names is used while it exists, and the saved rules otherwise.
         saved = Path(path) / _RULES_FILE
         return self if self.path and self.path.is_file() else self.from_bytes(saved.read_bytes())

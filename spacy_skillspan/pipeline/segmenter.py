@@ -42,7 +42,7 @@ def segment(doc: Doc) -> Doc:
 
 
 def read_doc(doc: Doc) -> Reading:
-    """Changes nothing. Lines also count as sentences, since other segmenters ignore them."""
+    """The Doc as the model reads it. Each line starts a sentence, whatever the segmenter."""
     layout = _layout(doc)
     flags = _start_flags(doc, layout)
     if layout.reading is None or layout.flags != flags.tobytes():

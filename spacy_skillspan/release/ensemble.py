@@ -12,7 +12,7 @@ from ..tagging.bio import GROUPS
 from ..tagging.onnx_model import GRAPH, MODEL_FORMAT, SETTINGS, TOKENIZER, _member_prefixes
 
 
-def join(members: Sequence[Language]) -> Language:
+def join(members: Sequence[Language], name: str = "skillspan_ensemble") -> Language:
     """The first pipeline becomes the ensemble. All read with its window, passes and thresholds.
 
     The members' encoders and tokenizers may differ. Their emission scores and their CRFs' weights
@@ -25,10 +25,18 @@ def join(members: Sequence[Language]) -> Language:
     settings |= {"format": MODEL_FORMAT, "members": len(models), "crf": crfs}
     files = {SETTINGS: json.dumps(settings).encode()}
     for prefix, model in zip(_member_prefixes(settings), models, strict=True):
-        files |= {prefix + name: model.files[name] for name in (GRAPH, TOKENIZER)}
+        files |= {prefix + file: model.files[file] for file in (GRAPH, TOKENIZER)}
     taggers[0].load_files(files)
     encoders = ", ".join(nlp.meta.get("encoder", "unknown") for nlp in members)
-    members[0].meta["encoder"] = f"an ensemble of {encoders}"
+    # The first member's name, scores and credits would otherwise pass for the ensemble's.
+    sources = {str(source): source for nlp in members for source in nlp.meta.get("sources", ())}
+    precisions = " and ".join(sorted({nlp.meta.get("precision", "int8") for nlp in members}))
+    members[0].meta = {
+        "name": name,
+        "encoder": f"an ensemble of {encoders}",
+        "sources": list(sources.values()),
+        "precision": precisions,
+    }
     return members[0]
 
 

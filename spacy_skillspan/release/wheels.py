@@ -12,6 +12,7 @@ from spacy.cli.package import package
 
 from .. import __version__
 from ..errors import SkillSpanError
+from ..io.replacing import replacing_file
 from .card import model_card
 
 # spaCy would pin our library to one minor release, and it does not notice pytorch-crf.
@@ -58,5 +59,6 @@ def _build(source: Path, output: Path) -> Path:
     if result.returncode:
         raise SkillSpanError(f"Building the wheel failed:\n{result.stdout}{result.stderr}")
     (wheel,) = (source / "dist").glob("*.whl")
-    output.mkdir(parents=True, exist_ok=True)
-    return Path(shutil.move(wheel, output / wheel.name))
+    with replacing_file(output / wheel.name) as draft:
+        shutil.move(wheel, draft)
+    return output / wheel.name

@@ -16,6 +16,7 @@ from ..corpus.postings import read_corpus
 from ..corpus.skillspan import SPLITS
 from ..evaluation.pipelines import ALL_SOURCES
 from ..evaluation.scoring import COMBINED
+from ..io.replacing import replacing_file
 from ..io.writers.pages import write_page
 from ..io.writers.span_table import write_csv
 from ..tagging.bio import GROUPS
@@ -40,27 +41,26 @@ def write_report(grid: Grid, output: Path) -> pd.DataFrame:
         "span-lengths": gold.drop(columns="text").value_counts(sort=False).reset_index(),
         "systems": _systems(grid, matches),
     }
-    output.mkdir(parents=True, exist_ok=True)
-    for name in _FILES:  # an earlier plan's files would pass for this one's
-        (output / f"{name}.csv").unlink(missing_ok=True)
-        (output / f"{name}.png").unlink(missing_ok=True)
-    with matplotlib.rc_context(_STYLE):
+    # An earlier plan's files would pass for this one's.
+    stale = [output / f"{name}.{suffix}" for name in _FILES for suffix in ("csv", "png")]
+    with replacing_file(output / PAGE, stale=stale) as draft, matplotlib.rc_context(_STYLE):
         drawn = {"span-lengths": partial(figures.span_lengths, gold)}
         if len(matches):
             _add_results(matches, grid.plan.splits[-1], tables, drawn)
-        images = {name: _save(draw, output / f"{name}.png") for name, draw in drawn.items()}
-    for name, table in tables.items():
-        cells = table.round(3).astype(object).where(table.notna(), None)
-        write_csv([table.columns, *cells.itertuples(index=False)], output / f"{name}.csv")
-    write_page(
-        "study/report.html",
-        output / PAGE,
-        tables={name: table.to_dict("records") for name, table in tables.items()},
-        images=images,
-        split=grid.plan.splits[-1],
-        groups=[*GROUPS, COMBINED],
-        alpha=analysis.ALPHA,
-    )
+        images = {name: _save(draw, draft.with_name(f"{name}.png")) for name, draw in drawn.items()}
+        for name, table in tables.items():
+            cells = table.round(3).astype(object).where(table.notna(), None)
+            rows = [table.columns, *cells.itertuples(index=False)]
+            write_csv(rows, draft.with_name(f"{name}.csv"))
+        write_page(
+            "study/report.html",
+            draft,
+            tables={name: table.to_dict("records") for name, table in tables.items()},
+            images=images,
+            split=grid.plan.splits[-1],
+            groups=[*GROUPS, COMBINED],
+            alpha=analysis.ALPHA,
+        )
     return tables["systems"]
 
 

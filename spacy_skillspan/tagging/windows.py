@@ -63,7 +63,7 @@ class Windower:
 
     def _encode_word(self, word: str) -> list[int]:
         if SOFT_HYPHEN in word:
-            # The encoder's vocabulary knows "legislation", and "problem" and "solving".
+            # The likelier spelling has fewer pieces: "legislation", but "problem-solving".
             spellings = (word.replace(SOFT_HYPHEN, hyphen) for hyphen in ("-", ""))
             return min(map(self._encode_word, spellings), key=len)
         ids: list[int] = self._tokenizer.encode(word, add_special_tokens=False).ids

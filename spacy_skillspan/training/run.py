@@ -16,11 +16,13 @@ from thinc.api import Config
 from ..corpus.postings import corpus_files
 from ..errors import SkillSpanError
 from ..io.files import digest, folder_digest
+from ..io.replacing import A_PIPELINE, check_folder
 from ..tagging.bio import GROUPS
 from .code_digest import code_digest
 from .tasks import Tasks, combine, single_task_config
 
 ENCODER_SETTING = "encoder.name"
+_INPUT_PATHS = ("train", "dev", "extra", "start_from")
 # spaCy's defaults, which base.cfg spells out only for `spacy debug`. A fingerprint leaves them
 # out, so that study runs from a config without them still count as done.
 _SPELT_OUT = {
@@ -42,7 +44,9 @@ def merge_configs(paths: Sequence[Path], overrides: Mapping[str, Any]) -> Config
         config = config.merge(Config().from_disk(path, interpolate=False))
     for name, value in overrides.items():
         try:
-            dot_to_object(config, name)
+            # spaCy checks a component's settings itself, and most are left to their defaults.
+            is_of_component = name.startswith("components.") and name.count(".") > 1
+            dot_to_object(config, name.rpartition(".")[0] if is_of_component else name)
         except KeyError as error:
             raise SkillSpanError(f"{paths[0]} has no setting {name!r}. Check its name.") from error
         set_dot_to_object(config, name, value)
@@ -54,6 +58,8 @@ def train(config: Config, output: Path, *, tasks: Tasks = "multi", gpu_id: int =
     model, stamp, key = output / "model", output / "fingerprint", _run_key(config, tasks)
     if _is_trained(config, output, tasks):
         return model
+    inputs = [config["encoder"]["name"], *(config["paths"][key] for key in _INPUT_PATHS)]
+    check_folder(model, A_PIPELINE._replace(stale=("*",)), inputs)
     work = output / f"work-{key}"
     work.mkdir(parents=True, exist_ok=True)
     if tasks == "single":
@@ -66,7 +72,7 @@ def train(config: Config, output: Path, *, tasks: Tasks = "multi", gpu_id: int =
     shutil.rmtree(model, ignore_errors=True)
     finished.rename(model)
     stamp.write_text(key)
-    for stale in output.glob("work-*"):
+    for stale in output.glob("work-" + "[0-9a-f]" * 16 + "*"):
         shutil.rmtree(stale)
     return model
 

@@ -1,4 +1,4 @@
-"""Single-task models: one encoder a group, trained apart and combined into one pipeline."""
+"""Single-task models: one encoder per group, trained apart and combined into one pipeline."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -62,3 +62,21 @@ def starting_weights(nlp: Language, trained: Language) -> dict[str, bytes]:
             "be trained, and a single-task one only with --tasks single."
         )
     return weights
+
+
+def _check_same_shape(nlp: Language, trained: Language) -> None:
+    """Loading weights replaces the whole encoder, so these settings would silently be lost."""
+    for setting in ("case_embedding", "layers"):
+        ours, theirs = (
+            [each.get_pipe_config(n)["model"].get(setting) or None for n in _encoders(each)]
+            for each in (nlp, trained)
+        )
+        if ours and theirs and ours[0] != theirs[0]:
+            raise SkillSpanError(
+                f"`paths.start_from` was trained with `{setting}` = {theirs[0]}, and this config "
+                f"has {ours[0]}. Give the transformer's model the same setting."
+            )
+
+
+def _encoders(nlp: Language) -> list[str]:
+    return [name for name in ENCODER_PIPES if name in nlp.pipe_names]

@@ -1,3 +1,4 @@
+import runpy
 import shutil
 
 import numpy as np
@@ -14,12 +15,13 @@ from spacy_skillspan.release.export import export
 from spacy_skillspan.tagging.windows import Windower
 from spacy_skillspan.text.reading import read
 from spacy_skillspan.training.code_digest import code_digest
+from spacy_skillspan.training.run import train
 
 WORDS = "You know Python ( and SQL ) , R / Go .".split()
 
 
-def with_model(config, **settings):
-    return config.merge({"components": {"transformer": {"model": settings}}})
+def model(**settings):
+    return {f"components.transformer.model.{name}": value for name, value in settings.items()}
 
 
 def emissions(nlp, words):
@@ -43,8 +45,10 @@ def test_roberta_gets_the_pieces_of_the_text_as_people_space_it(roberta):
 def test_only_a_case_embedding_lets_an_uncased_encoder_see_case(
     trained, make_config, fit, tmp_path
 ):
-    config = make_config(**{"encoder.frozen_layers": 0, "training.max_steps": 20})
-    fit(with_model(config, case_embedding=True)).to_disk(tmp_path)
+    settings = {"encoder.frozen_layers": 0, "training.max_steps": 20}
+    fit(make_config(**settings, **model(case_embedding=True))).to_disk(tmp_path)
+    with pytest.raises(SkillSpanError, match="`case_embedding` = True"):
+        init_nlp(make_config(**{"paths.start_from": str(tmp_path)}))
     nlp = spacy.load(tmp_path)
     cased, uncased = export(nlp, int8=False), export(trained, int8=False)
     lower = [word.lower() for word in WORDS]
@@ -60,11 +64,11 @@ def test_chosen_layers_are_kept_and_saved(make_config, tmp_path):
         return nlp.get_pipe("transformer").model.shims[0].transformer.encoder.layer
 
     whole = layers(init_nlp(make_config()))
-    init_nlp(with_model(make_config(), layers=[1])).to_disk(tmp_path)
+    init_nlp(make_config(**model(layers=[1]))).to_disk(tmp_path)
     (kept,) = layers(spacy.load(tmp_path))
     assert kept.output.dense.weight.equal(whole[1].output.dense.weight)
     with pytest.raises(SkillSpanError, match="has 2 BERT-style layers"):
-        init_nlp(with_model(make_config(), layers=[2]))
+        init_nlp(make_config(**model(layers=[2])))
 
 
 def test_an_ensemble_averages_members_with_different_tokenizers(
@@ -77,6 +81,7 @@ def test_an_ensemble_averages_members_with_different_tokenizers(
     ensemble = spacy.load(tmp_path)
     assert emissions(ensemble, WORDS) == pytest.approx(expected)
     assert ensemble.meta["encoder"].startswith("an ensemble of")
+    assert ensemble.meta["name"] == "skillspan_ensemble"
     for unfit in (ensemble, trained):
         with pytest.raises(SkillSpanError, match="single model"):
             join([members[1], unfit])
@@ -89,3 +94,14 @@ def test_a_change_to_the_code_but_not_to_its_comments_trains_again(root, tmp_pat
     assert code_digest(tmp_path) == before
     file.write_text(file.read_text() + "_SWAP_SHARE = 0.9\n")
     assert code_digest(tmp_path) != before
+
+
+def test_training_and_exporting_never_replace_the_pipeline_that_they_read(
+    trained, make_config, root, tmp_path
+):
+    trained.to_disk(folder := tmp_path / "model")
+    with pytest.raises(SkillSpanError, match="one of the inputs"):
+        train(make_config(**{"paths.start_from": str(folder)}), tmp_path)
+    with pytest.raises(SkillSpanError, match="one of the inputs"):
+        runpy.run_path(str(root / "scripts" / "export.py"))["main"](str(folder), folder)
+    assert "transformer" in spacy.load(folder).pipe_names

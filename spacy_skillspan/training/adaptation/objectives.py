@@ -43,7 +43,7 @@ class SpanBoundaryHead(nn.Module):
 
 
 def pretraining_loss(model: Any, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-    """The mean loss a masked piece, summed over both objectives if the model has both."""
+    """The mean loss per masked piece, summed over both objectives if the model has both."""
     is_masked = batch["labels"] != NOT_MASKED
     all_states = []
 

@@ -11,7 +11,7 @@ import srsly
 import torch
 from transformers import AutoConfig, AutoModelForMaskedLM, Trainer, TrainingArguments, set_seed
 
-from ...errors import SkillSpanError
+from ...io.replacing import FolderKind, check_folder, replacing_folder
 from ...layers.encoder import has_native_bf16
 from ...layers.pretrained import load_tokenizer, require_encoder, tokenizer_json
 from ...tagging.windows import Windower
@@ -22,6 +22,7 @@ from .passages import Passages, cut_passages
 
 Objective = Literal["mlm", "span"]
 SUMMARY = "adaptation.json"
+_AN_ENCODER = FolderKind("an adapted encoder", (SUMMARY,), ("*.safetensors", "*.json", "vocab.txt"))
 _NEW_WEIGHTS_SPEED_UP = 10
 
 
@@ -54,8 +55,7 @@ def adapt(
 ) -> dict[str, Any]:
     """Write an encoder folder, going on after a kill and skipping a run that is done."""
     require_encoder(recipe.encoder)
-    if output.exists() and not (output / SUMMARY).is_file() and any(output.glob("[!.]*")):
-        raise SkillSpanError(f"{output} holds other files. Give --output a new folder.")
+    check_folder(output, _AN_ENCODER, [recipe.encoder])
     windower = Windower(tokenizer_json(recipe.encoder), size=recipe.window)
     passages = cut_passages(texts, windower, excluded, recipe.seed)
     key = _fingerprint(recipe, passages)
@@ -79,11 +79,10 @@ def adapt(
     }
     if recipe.objective == "span":
         del trainer.model.span_boundary
-    trainer.model.save_pretrained(work / "finished")
-    load_tokenizer(recipe.encoder).save_pretrained(work / "finished")
-    srsly.write_json(work / "finished" / SUMMARY, summary)
-    shutil.rmtree(output, ignore_errors=True)
-    (work / "finished").rename(output)
+    with replacing_folder(output, _AN_ENCODER) as draft:
+        trainer.model.save_pretrained(draft)
+        load_tokenizer(recipe.encoder).save_pretrained(draft)
+        srsly.write_json(draft / SUMMARY, summary)
     shutil.rmtree(work.parent)
     return summary
 

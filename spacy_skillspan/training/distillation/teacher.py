@@ -39,7 +39,7 @@ def label(teachers: Sequence[OnnxModel], runs: Sequence[Run], output: Path, work
         for start in range(0, len(runs), _RUNS_IN_A_SHARD)
     }
     missing = [path for path in shards if not path.exists()]
-    # A batch's loss takes one CRF, so every window gets the teachers' mean.
+    # The student has one CRF, so every window is labelled with the mean of the teachers'.
     weights = {g: np.mean([t.crfs[g].weights for t in teachers], axis=0) for g in GROUPS}
     with ThreadPoolExecutor(workers) as pool:
         for path in progress(missing, unit="shard"):

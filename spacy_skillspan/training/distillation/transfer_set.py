@@ -18,7 +18,7 @@ Run = list[Words]
 _WORDS_IN_A_RUN = (55, 115)
 _SINGLE_SHARE = 0.2
 _LONGEST_SENTENCE = 110
-# Shares of the set. Adverts and tasks fill theirs as far as they go, and postings take the rest.
+# The largest share of the set for each source. Public-sector postings make up the rest.
 _ADVERT_SHARE, _TASK_SHARE, _VARIED_SHARE, _SYNTHETIC_SHARE = 0.45, 0.2, 0.17, 0.07
 _CANDIDATES_PER_CHOICE, _UNRANKED_SHARE = 6, 0.15
 _SHORTEST_QUOTE = 25
