@@ -290,6 +290,11 @@ commands:
     deps: [scripts/evaluate_linking.py, training/esco]
     no_skip: true
 
+  - name: evaluate-context
+    help: Score the sections and needs of the bundled model's spans.
+    script: [python scripts/evaluate_context.py]
+    deps: [scripts/evaluate_context.py, corpus/labels/context]
+
   - name: benchmark
     help: Measure speed, load time and memory, against two BERT-base pipelines.
     script: [python benchmarks/pipelines.py]

@@ -51,7 +51,7 @@ def test_python_the_command_http_and_spark_give_the_same_fields(
     records = list(extract(given, **settings))
     python, docker = records[4]["spans"]
     assert (python["section"], python["need"], python["years"]) == ("requirements", "required", 3)
-    assert python["concept"]["uri"] == "01"
+    assert (python["concept"]["uri"], python["category"]["label"]) == ("01", "Software")
     assert (docker["items"][0]["name"], docker["need"]) == ("Conteneurs à nous", "preferred")
     assert records[3]["error"] and records[5]["warnings"] == ["not_english"]
 
@@ -68,8 +68,6 @@ def test_python_the_command_http_and_spark_give_the_same_fields(
         postings, "a.b", model=BUNDLED_PIPELINE, clean_text_column="text", **settings
     ).withColumnRenamed("posting_warnings", "warnings")
     rows = [row.asDict(recursive=True) for row in tagged.collect()]
-    for record in records:  # a struct holds null for a field that a span lacks
-        record["spans"] = [{"category": None} | span for span in record["spans"]]
     for key in ("spans", "error", "text", "warnings"):
         assert [row[key] for row in rows] == [record[key] for record in records]
 

@@ -26,6 +26,7 @@ FORMATS = {
     "docx": "docx",
 }
 LONGEST_ROW = 50_000_000  # characters in a line, a cell, or a JSON value that is read whole
+_MOST_BLANK_LINES = 1_100_000  # more than a sheet of Excel can hold
 _SPARK_MARKER = re.compile(r"_SUCCESS|_(?:common_)?metadata|_(?:started|committed)_\d+")
 Notify = Callable[[str], None]
 
@@ -68,10 +69,18 @@ class InputFile:
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends. One past the limit is refused before it fills the memory."""
+        filled = 0
         with self.open() as text:
             for number, line in enumerate(iter(lambda: text.readline(LONGEST_ROW + 1), ""), 1):
                 if len(line) > LONGEST_ROW:
                     raise self.too_long(f"line {number:,}")
+                if not line.isspace():
+                    filled = number
+                elif number - filled > _MOST_BLANK_LINES:
+                    raise SkillSpanError(
+                        f"{self.name} has over {_MOST_BLANK_LINES:,} blank lines in a row, from "
+                        f"line {filled + 1:,}. Remove them."
+                    )
                 yield line
 
     def too_long(self, part: str) -> SkillSpanError:

@@ -115,7 +115,9 @@ class ItemFinder:
             is_list = len(span.parts) > 1 and all(len(span.meaningful(p)) < 2 for p in span.parts)
             is_whole = is_list or not rest and span.stands_alone(topic)
             is_filler = names and _is_empty(span.words[topic.first].key)
-            if topic.end - topic.first > 1 or is_whole and not is_filler:
+            after = span.words[topic.end].key if topic.end < span.indices.stop else ""
+            is_verb = after in ARTICLES  # "drive the development" is not about driving
+            if topic.end - topic.first > 1 or is_whole and not is_filler and not is_verb:
                 yield topic
 
 

@@ -145,3 +145,12 @@ def test_a_folder_gives_its_files_in_order(tmp_path):
 def test_unreadable_input_names_the_remedy(tmp_path, name, content, options, message):
     with pytest.raises(SkillSpanError, match=message):
         read(tmp_path / name, content, **options)
+
+
+def test_endless_blank_lines_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_skillspan.io.files._MOST_BLANK_LINES", 5)
+    (path := tmp_path / "jobs.csv").write_text("text\n" + ("You know SQL.\n" + "\n" * 5) * 2)
+    assert len(list(read_postings(path))) == 2
+    path.write_text(path.read_text() + "\n")
+    with pytest.raises(SkillSpanError, match="over 5 blank lines in a row, from line 9"):
+        list(read_postings(path))

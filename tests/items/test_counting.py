@@ -73,6 +73,11 @@ def test_wordings_of_one_thing_merge(wordings):
     assert len({str(finder.of_phrase(wording)) for wording in wordings}) == 1
 
 
+def test_a_verb_with_an_object_is_not_the_topic_of_its_name():
+    (item,) = finder.of_phrase("Drive the development of technology", "SKILL")
+    assert item["name"].startswith("drive development")
+
+
 def test_an_acronym_is_no_plural_of_a_shorter_one():
     assert finder.of_phrase("selling SaaS deals", "SKILL")[-1]["name"].startswith("sell SaaS deal")
 

@@ -102,5 +102,5 @@ def test_excluded_and_repeated_sentences_are_left_out(windower):
 
 def test_another_folder_is_not_overwritten(texts, encoder, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
-    with pytest.raises(SkillSpanError, match="holds other files"):
+    with pytest.raises(SkillSpanError, match="is not an adapted encoder"):
         adapt(texts, tmp_path, Recipe(encoder), NOTHING)
