@@ -19,31 +19,25 @@ from ..text.reading import Reading
 
 def build_tagger(upstream: str) -> Model[list[Doc], list[Any]]:
     listener = TransformerListener(upstream_name=upstream)
-    output: Model = Linear(nO=TAG_COUNT)
-    dropout: Model = Dropout()
-    head: Model = with_array(chain(dropout, output))
-    return Model(
-        "crf-tagger",
-        _forward,
-        init=_initialize,
-        layers=[chain(listener, trfs2arrays(reduce_mean(), 1.0), head)],
-        params={"crf": None},
-        refs={"listener": listener, "output": output},
-        attrs={"crf_loss": crf_loss},
-    )
+    return _tagger([listener, trfs2arrays(reduce_mean(), 1.0)], _initialize, listener=listener)
 
 
 def _build_on(tok2vec: Model[list[Doc], list[Any]]) -> Model[list[Doc], list[Any]]:
+    return _tagger([tok2vec], _initialize_from_docs, tok2vec=tok2vec)
+
+
+def _tagger(layers: list[Model], init: Callable, **refs: Model) -> Model[list[Doc], list[Any]]:
     output: Model = Linear(nO=TAG_COUNT)
     dropout: Model = Dropout()
     head: Model = with_array(chain(dropout, output))
+    first, second, *rest = *layers, head
     return Model(
         "crf-tagger",
         _forward,
-        init=_initialize_from_docs,
-        layers=[chain(tok2vec, head)],
+        init=init,
+        layers=[chain(first, second, *rest)],
         params={"crf": None},
-        refs={"tok2vec": tok2vec, "output": output},
+        refs={**refs, "output": output},
         attrs={"crf_loss": crf_loss},
     )
 
