@@ -23,7 +23,7 @@ from ..progress import progress
 from ..tagging.windows import Windower
 from .examples import WindowSampler, batch_by_pieces, gold_example
 from .resume import Checkpointer, load_weights, steps_done
-from .tasks import _check_same_shape, starting_weights
+from .tasks import _match_shape, starting_weights
 
 Reader = Callable[[Language], Iterable[Example]]
 
@@ -159,7 +159,7 @@ def make_warm_start(pipeline: str | None = None) -> Callable[[Language], Languag
     def start_from(nlp: Language) -> Language:
         if pipeline:
             trained = spacy.load(pipeline)
-            _check_same_shape(nlp, trained)
+            _match_shape(nlp, trained)
             load_weights(nlp, starting_weights(nlp, trained))
         return nlp
 

@@ -1,6 +1,6 @@
 """Single-task models: one encoder per group, trained apart and combined into one pipeline."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from spacy.language import Language
@@ -64,18 +64,32 @@ def starting_weights(nlp: Language, trained: Language) -> dict[str, bytes]:
     return weights
 
 
-def _check_same_shape(nlp: Language, trained: Language) -> None:
-    """Loading weights replaces the whole encoder, so these settings would silently be lost."""
+def _match_shape(nlp: Language, trained: Language) -> None:
+    """Cuts a whole trained encoder down to the layers that `nlp` keeps, and refuses other changes.
+
+    Loading weights replaces the whole encoder, so these settings would silently be lost.
+    """
     for setting in ("case_embedding", "layers"):
         ours, theirs = (
             [each.get_pipe_config(n)["model"].get(setting) or None for n in _encoders(each)]
             for each in (nlp, trained)
         )
-        if ours and theirs and ours[0] != theirs[0]:
+        if not ours or not theirs or ours[0] == theirs[0]:
+            continue
+        if setting != "layers" or theirs[0] is not None:
             raise SkillSpanError(
                 f"`paths.start_from` was trained with `{setting}` = {theirs[0]}, and this config "
                 f"has {ours[0]}. Give the transformer's model the same setting."
             )
+        _cut(trained, ours[0] or ())
+
+
+def _cut(trained: Language, layers: Sequence[int]) -> None:
+    from ..layers.surgery import keep_layers  # it needs torch
+
+    for name in _encoders(trained):
+        (shim,) = trained.get_pipe(name).model.shims  # type: ignore[attr-defined]
+        keep_layers(shim.transformer, layers)
 
 
 def _encoders(nlp: Language) -> list[str]:

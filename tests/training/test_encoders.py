@@ -59,16 +59,35 @@ def test_only_a_case_embedding_lets_an_uncased_encoder_see_case(
     assert emissions(cased, WORDS) == pytest.approx(in_torch, abs=1e-3)
 
 
-def test_chosen_layers_are_kept_and_saved(make_config, tmp_path):
-    def layers(nlp):
-        return nlp.get_pipe("transformer").model.shims[0].transformer.encoder.layer
+def layers(nlp):
+    return nlp.get_pipe("transformer").model.shims[0].transformer.encoder.layer
 
+
+def test_chosen_layers_are_kept_and_saved(make_config, tmp_path):
     whole = layers(init_nlp(make_config()))
     init_nlp(make_config(**model(layers=[1]))).to_disk(tmp_path)
     (kept,) = layers(spacy.load(tmp_path))
     assert kept.output.dense.weight.equal(whole[1].output.dense.weight)
     with pytest.raises(SkillSpanError, match="has 2 BERT-style layers"):
         init_nlp(make_config(**model(layers=[2])))
+
+
+def test_a_shallower_model_starts_from_the_trained_layers_that_it_keeps(
+    trained, make_config, tmp_path
+):
+    def start(folder, kept):
+        return init_nlp(make_config(**{"paths.start_from": str(folder)}, **model(layers=kept)))
+
+    trained.to_disk(tmp_path / "whole")
+    start(tmp_path / "whole", [1]).to_disk(tmp_path / "cut")
+    (kept,) = layers(start(tmp_path / "cut", [1]))
+    assert kept.output.dense.weight.equal(layers(trained)[1].output.dense.weight)
+    assert not kept.output.dense.weight.equal(
+        layers(init_nlp(make_config()))[1].output.dense.weight
+    )
+    for other in ([0], None):
+        with pytest.raises(SkillSpanError, match=r"`layers` = \[1\]"):
+            start(tmp_path / "cut", other)
 
 
 def test_an_ensemble_averages_members_with_different_tokenizers(
