@@ -69,19 +69,27 @@ def _match_shape(nlp: Language, trained: Language) -> None:
 
     Loading weights replaces the whole encoder, so these settings would silently be lost.
     """
-    for setting in ("case_embedding", "layers"):
-        ours, theirs = (
-            [each.get_pipe_config(n)["model"].get(setting) or None for n in _encoders(each)]
-            for each in (nlp, trained)
+    if not _encoders(nlp) or not _encoders(trained):
+        return
+    _check_same_setting(nlp, trained, "case_embedding")
+    layers = _encoder_setting(nlp, "layers")
+    if layers and not _encoder_setting(trained, "layers"):
+        _cut(trained, layers)
+    else:
+        _check_same_setting(nlp, trained, "layers")
+
+
+def _check_same_setting(nlp: Language, trained: Language, setting: str) -> None:
+    ours, theirs = _encoder_setting(nlp, setting), _encoder_setting(trained, setting)
+    if ours != theirs:
+        raise SkillSpanError(
+            f"`paths.start_from` was trained with `{setting}` = {theirs}, and this config "
+            f"has {ours}. Give the transformer's model the same setting."
         )
-        if not ours or not theirs or ours[0] == theirs[0]:
-            continue
-        if setting != "layers" or theirs[0] is not None:
-            raise SkillSpanError(
-                f"`paths.start_from` was trained with `{setting}` = {theirs[0]}, and this config "
-                f"has {ours[0]}. Give the transformer's model the same setting."
-            )
-        _cut(trained, ours[0] or ())
+
+
+def _encoder_setting(nlp: Language, setting: str) -> Any:
+    return nlp.get_pipe_config(_encoders(nlp)[0])["model"].get(setting) or None
 
 
 def _cut(trained: Language, layers: Sequence[int]) -> None:
