@@ -7,7 +7,8 @@ from typing import NamedTuple, get_args
 from ..errors import SkillSpanError
 from ..io.files import find_files
 from ..io.readers.columns import BadRow, cell_text, name_key
-from ..io.readers.postings import ReadOptions, rows_of
+from ..io.readers.postings import ReadOptions, log_left_out, rows_of
+from ..io.readers.workbooks import _note_later_sheets
 from ..records import Item, Kind
 from .names import Spelling, bundled_spellings, keys_of, unmarked
 from .phrases import phrase_name
@@ -96,6 +97,7 @@ def _key(name: str) -> str:
 
 def read_overrides(path: str | Path) -> Overrides:
     (file,) = find_files([path], format=None, encoding="utf-8", notify=print)
+    _note_later_sheets(file, log_left_out)
     rules = []
     for number, row in enumerate(rows_of(file, None, ReadOptions(["wording"])), start=1):
         place = f"{file.name}, row {number}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..errors import SkillSpanError
 from ..io.files import InputFile, Notify, find_files
+from ..io.readers.workbooks import _note_later_sheets
 from ..records import ESCO_CREDIT as ESCO_CREDIT
 from ..records import ESCO_PREFIX as ESCO_PREFIX
 from .concepts import Concept as Concept
@@ -30,6 +31,7 @@ def read_taxonomy(
             esco |= files
             if not files:
                 (file,) = find_files([source], format=None, encoding=encoding, notify=notify)
+                _note_later_sheets(file, notify)
                 tables.append((source, Table(file, label_column)))
             elif SKILLS in files:
                 is_named = files[SKILLS].path == source

@@ -2,6 +2,7 @@ import pickle
 
 import pytest
 import spacy
+import xlsxwriter
 
 import spacy_skillspan
 from spacy_skillspan import SkillSpanError
@@ -66,3 +67,13 @@ def test_overrides_are_saved_with_the_pipeline(table, tmp_path):
     for copy in (spacy.load(tmp_path / "saved"), pickle.loads(pickle.dumps(nlp))):
         (items,) = copy("You have experience with Excel.").spans["knowledge"].attrs["items"]
         assert items == [{"name": "Excel", "kind": "tool", "uri": None}]
+
+
+def test_rules_on_a_later_sheet_are_not_dropped_silently(tmp_path, caplog):
+    with xlsxwriter.Workbook(path := tmp_path / "overrides.xlsx") as book:
+        for name, wording in (("Mine", "Excel"), ("Yours", "Python")):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["action", "wording"])
+            sheet.write_row(1, 0, ["block", wording])
+    read_overrides(path)
+    assert "not read: the sheet 'Yours'" in caplog.text

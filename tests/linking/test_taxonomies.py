@@ -3,6 +3,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 
 from spacy_skillspan import SkillSpanError
 from spacy_skillspan.linking.taxonomy import read_taxonomy
@@ -164,3 +165,13 @@ def test_aliases_may_be_separated_by_commas_and_an_acronym_is_one(table):
 def test_a_bad_table_names_the_remedy(table, content, message):
     with pytest.raises(SkillSpanError, match=message):
         read(table(content))
+
+
+def test_a_later_sheet_that_holds_data_is_named(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "skills.xlsx") as book:
+        book.add_worksheet("Trades").write_column(0, 0, ["label", "Welding"])
+        book.add_worksheet("Empty")
+        book.add_worksheet("Food").write_column(0, 0, ["label", "Baking"])
+    notices = []
+    assert [concept.label for concept in read(path, notify=notices.append)] == ["Welding"]
+    assert notices[0] == f"{path}: not read: the sheet 'Food'. Only the first sheet is read."

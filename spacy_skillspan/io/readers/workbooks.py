@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from ...errors import SkillSpanError
 from ..archives import check_size
-from ..files import InputFile, Notify, ignore
+from ..files import InputFile, LeftOut, Notify, ignore
 from .columns import Row, UnsavedFormula, cell_text
 from .header import Cells, IsColumnName, with_header
 
@@ -42,6 +42,17 @@ def sheet_names(file: InputFile) -> dict[str, bool]:
     """Each sheet's name, and whether it is visible."""
     with _workbook(file) as workbook:
         return {sheet.title: sheet.sheet_state == "visible" for sheet in workbook.worksheets}
+
+
+def _note_later_sheets(file: InputFile, notify: Notify) -> None:
+    """For the tables that are always taken from a workbook's first sheet."""
+    if file.format != "xlsx":
+        return
+    with _workbook(file) as workbook:
+        filled = [sheet.title for sheet in workbook.worksheets[1:] if any(_filled_cells(sheet))]
+    if filled:
+        names = ", ".join(map(repr, filled))
+        notify(LeftOut(f"{file.name}: not read: the sheet {names}. Only the first sheet is read."))
 
 
 def xlsx_rows(
