@@ -1,1 +1,1 @@
-"""How a span is asked for: its section, its need and its years."""
+"""A span's context: its section, whether it is required, and the years of experience asked."""

@@ -1,4 +1,4 @@
-"""How each span of a posting is asked for, from its line's section and the cues in its reach."""
+"""Each span's section, need and years, from its line's section and cues such as "is a plus"."""
 
 from bisect import bisect_right
 from collections import defaultdict

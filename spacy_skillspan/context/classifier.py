@@ -21,7 +21,10 @@ _STEM = 6
 
 
 def features(line: str) -> tuple[set[str], float]:
-    """The line's features, and the value of each, which keeps long lines from being too sure."""
+    """The line's features, and the value that they all share.
+
+    The value falls as their number grows, so that long lines do not get overconfident scores.
+    """
     words = _WORD.findall(_DIGITS.sub("0", line[:_LONGEST_LINE].lower().replace("&amp;", "&")))
     found = {*words, *map(" ".join, pairwise(words)), f"#{len(words).bit_length()}"}
     found.update([word[:_STEM] + "~" for word in words if len(word) >= _STEM])

@@ -108,7 +108,7 @@ def _comma_parts_clauses(before: str, piece: str, rest: str, cue_follows: bool) 
     if not is_last:
         return False
     is_closed = bool(_CONJUNCTION.search(before.rpartition(",")[2]))
-    if has_conjunction:  # a list of two takes no comma
+    if has_conjunction:  # "A, and B" is two clauses, as a list of two items has no comma
         has_subject = cue_follows and bool(_SUBJECT.search(before))
         return "," not in before or has_subject or (is_closed and bool(_HEAD.search(piece)))
     if not cue_follows or _CONJUNCTION.search(piece) or piece.strip()[0].isdigit():
@@ -117,9 +117,10 @@ def _comma_parts_clauses(before: str, piece: str, rest: str, cue_follows: bool) 
 
 
 def _word_parts_clauses(before: str, piece: str, cue_follows: bool) -> bool:
-    if piece.startswith("with"):  # "A degree in law with tax experience preferred"
+    # In "A degree in law with tax experience preferred", only the experience is preferred.
+    if piece.startswith("with"):
         is_whole = bool(_HEAD.search(before)) and not _TAKES_WITH.search(before)
         return cue_follows and is_whole and bool(_HEAD.search(piece))
-    if cue_follows:  # "You know Java and experience of Go is a plus"
+    if cue_follows:  # in "You know Java and experience of Go is a plus", Java is not the plus
         return bool(_SUBJECT.search(before)) and bool(_HEAD.search(piece))
     return bool(_OPENS_WITH_HEAD.match(piece)) and not _HEAD.fullmatch(before.strip())

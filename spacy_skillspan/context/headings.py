@@ -10,10 +10,10 @@ from ..text.tokens import PLACEHOLDER
 
 
 class Heading(NamedTuple):
-    section: Section | None  # None only ends the part before it, as "Overview" does
-    need: Need | None = None  # None for a topic, such as "Education", which any need can have
-    is_firm: bool = False  # otherwise the lines under it easily overrule it
-    is_field: bool = False  # as in "Location: Leeds", it speaks only of a value that follows it
+    section: Section | None  # None for a heading like "Overview", which only ends the part above
+    need: Need | None = None  # None for a topic like "Education", which may be required or not
+    is_firm: bool = False  # if False, the words of the lines under it easily overrule its section
+    is_field: bool = False  # it applies only to the value after it, as in "Location: Leeds"
 
 
 OPEN = Heading(None)
@@ -74,7 +74,7 @@ _WISHED = (
 )
 _IDIOMS = (
     (_NOT_NEEDED, r"not (?:required|needed|necessary)|what you (?:don t|do not|won t) need"),
-    (_PREFERRED._replace(is_field=True), r"bonus"),  # with a value, it may be pay
+    (_PREFERRED._replace(is_field=True), r"bonus"),  # a field, as it may be pay: "Bonus: 10%"
     (_PREFERRED,
      rf"(?:{_WISHED} ){{0,4}}(?:(?:nice|good|great) to haves?|(?:bonus|extra|brownie|plus) "
      r"(?:points?|credit|skills|qualifications|experience)|bonus if|(?:an? )?(?:big |added )?"
@@ -113,7 +113,7 @@ _IDIOMS = (
     (_FACT, r"please note|department|start date|closing date"),
 )  # fmt: skip
 _IDIOM = re.compile("|".join(f"({pattern})" for _, pattern in _IDIOMS))
-# What gives away a sentence that ends in a colon and leads into a list.
+# Keywords that give the meaning of a sentence that ends in a colon and introduces a list.
 _LEAD_INS = (
     (_PREFERRED, r"(?:preferred|desirable|desired)(?! candidate$)"
      r"|preference (?:\w+ ){0,3}(?:to|for)"
@@ -171,7 +171,7 @@ def marked_heading(phrase: str) -> Heading | None:
         if keyword := pattern.search(joined):
             if heading is _PREFERRED:
                 return _REQUIRED if _REQUIRED_TOO.search(joined) else heading
-            # "Benefits administration" is about administration.
+            # A keyword that only modifies the next word is weak, as in "Benefits administration".
             is_head = set(joined[keyword.end() :].split()[:1]) <= _FILLERS
             is_firm = is_head and (heading is _DUTIES or len(words) <= _MOST_FIRM_LEAD_IN_WORDS)
             return heading._replace(is_firm=is_firm and heading.is_firm and heading is not _TOPIC)

@@ -9,7 +9,7 @@ NOT_ENGLISH = "not_english"
 
 _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH_WORDS = frozenset("the and with you your our are that this from".split())
-_FEWEST_ENGLISH_WORDS = 2  # of those, in a sample that is plainly English
+_FEWEST_ENGLISH_WORDS = 2  # a sample with this many of `_ENGLISH_WORDS` counts as English
 _ENGLISH = frozenset(["en", "pcm", "sco", "zxx"])  # with Nigerian Pidgin, Scots and "no language"
 _FEWEST_BYTES = 50
 _SURE_ENOUGH = 0.5
@@ -24,7 +24,7 @@ def is_foreign(text: str) -> bool:
     words = [_WORD.findall(sample) for sample in samples]
     if sum(len(word.encode()) for sample in words for word in sample) < _FEWEST_BYTES:
         return False
-    # Most postings end here, which spares the second and the 100 MB that the identifier takes.
+    # This quick test settles most postings. Loading the identifier takes a second and 100 MB.
     english = sum(len(_ENGLISH_WORDS.intersection(w)) >= _FEWEST_ENGLISH_WORDS for w in words)
     if 2 * english >= len(samples):
         return False

@@ -38,7 +38,7 @@ _MOST_UNKNOWN_WORDS = 6
 class Line:
     start: int
     end: int
-    gap: int  # what parts it from the line before, from GLUED to BLANK_LINE
+    gap: int  # what separates it from the line before, from GLUED to BLANK_LINE
     has_bullet: bool
     heading: Heading | None = None
     body: int = 0  # where the text after its heading starts
@@ -71,7 +71,7 @@ def read_lines(text: str, sentences: Sequence[tuple[int, int]]) -> list[Line]:
 
 
 def _with_their_asides(text: str, sentences: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """ "(Preferred)" after a full stop or a wide gap still speaks of the sentence before it."""
+    """ "(Preferred)" after a full stop or a wide gap belongs to the sentence before it."""
     joined: list[tuple[int, int]] = []
     for start, end in sentences:
         if joined and _SHORT_ASIDE.fullmatch(text, start, end):
@@ -82,7 +82,7 @@ def _with_their_asides(text: str, sentences: Sequence[tuple[int, int]]) -> list[
 
 
 def _read_whole_heading(text: str, line: Line, marker: str, starts_line: bool) -> bool:
-    """Whether the whole sentence is a heading, in which case `line` is told so."""
+    """Whether the whole sentence is a heading. If it is, the heading is stored in `line`."""
     if line.end - line.start > _LONGEST_HEADING:
         return False
     phrase = text[line.start : line.end]
@@ -125,7 +125,7 @@ def _split_at_headings(text: str, line: Line) -> Iterator[Line]:
             found.append((start, end, heading))
     if not found and sentence.endswith((":", ":-")):
         line.is_marked = True
-        # In "Go is a plus Our stack:", the cue belongs to the list before.
+        # In "Go is a plus Our stack:", "a plus" is about Go, not about the list that follows.
         if len(sentence) <= _LONGEST_LEAD_IN and not _ENDS_ITEM.search(sentence):
             line.heading = marked_heading(sentence)
     if not found or found[0][0]:

@@ -39,7 +39,8 @@ _BUT = r"[\s,(-]*(?:but|though|although|however),? (?:\w+ ){0,3}?"
 _TRAINING = r"(?:[\w-]+ ){0,3}training\b"
 _THAT = r"(?: (?:if|that|to (?:have|know|be|hold|possess)|for you to)\b)"
 
-# Each row is a cue, whether it follows what it speaks of, and its pattern. Earlier rows win.
+# Each row is a cue, whether it comes after the words it applies to, and its pattern.
+# Earlier rows win.
 _CUES: tuple[tuple[Cue, bool, str], ...] = (
     (Cue("preferred", True), False,
      rf"\bit(?:[’']s| {_IS}|[’']d be )\s?{_VERY}(?:{_GOOD}|{_A_PLUS}|great|nice){_THAT}"
@@ -85,7 +86,8 @@ _CUES: tuple[tuple[Cue, bool, str], ...] = (
      rf"\b(?:required|essential|mandatory|a must)\b{_ENDS}"),
 )  # fmt: skip
 _CUE = re.compile("|".join(f"({pattern})" for *_, pattern in _CUES), re.IGNORECASE)
-# Every cue has one of these within its first characters. They are far quicker to look for.
+# Every cue has a `_MAY_HAVE_CUE` match within this many characters of its start. That pattern is
+# far quicker than `_CUE`, which is therefore tried only near its matches.
 _FIRST_CHARACTERS = 45
 _MAY_HAVE_CUE = re.compile(
     r"prefer|desir|advantage|benefi|help|have to|useful|optional|welcome|appreciated|valued"
@@ -111,7 +113,8 @@ def find_needs(sentence: str) -> list[Reach[Cue]]:
 
 def _cues(sentence: str) -> Iterator[re.Match[str]]:
     position = 0
-    for hint in _MAY_HAVE_CUE.finditer(sentence.replace("İ", "I").lower()):  # of the same length
+    # "İ" is two characters in lower case, which would shift the offsets.
+    for hint in _MAY_HAVE_CUE.finditer(sentence.replace("İ", "I").lower()):
         first = max(position, hint.start() - _FIRST_CHARACTERS)
         for word in _WORD_START.finditer(sentence, first, hint.end()):
             if word.start() >= position and (match := _CUE.match(sentence, word.start())):
@@ -126,7 +129,7 @@ def _reaches(sentence: str) -> Iterator[Reach[Cue]]:
         cue, follows, _ = _CUES[(match.lastindex or 1) - 1]
         if not follows:
             end = clause_end(sentence, match.end(), len(sentence))
-            # In "no experience is required", the last word belongs to the "no".
+            # In "no experience is required", "required" is negated, and is not a cue of its own.
             is_negated = match.group().lower() == "no "
             if is_negated and (needed := _NEEDED_WORD.search(sentence, match.end(), end)):
                 end = needed.end()
@@ -140,7 +143,10 @@ def _reaches(sentence: str) -> Iterator[Reach[Cue]]:
 
 
 def _weighed(reach: Reach[Cue], match: re.Match[str]) -> Reach[Cue]:
-    """Duties have their "where repairs are required", and employers their "ideas are valued"."""
+    """Marks a cue as unsure if its wording is also common outside requirements.
+
+    "Where repairs are required" may describe a duty, and "ideas are valued" the employer.
+    """
     words = match.string[reach.start : reach.end]
     is_subordinate = reach.value.need == "required" and _SUBORDINATE.search(words)
     if (is_subordinate or _EVERYDAY.search(match.group())) and not _ASKED_FOR.search(words):
@@ -157,7 +163,7 @@ def _afterthought_end(sentence: str, end: int) -> int:
 
 
 def _subject_start(sentence: str, end: int, limit: int) -> int:
-    """Where the words start that a cue at `end` speaks of."""
+    """The start of the words that a cue at `end` applies to."""
     limit = max(limit, end - LONGEST_REACH)
     before = sentence[limit:end].rstrip(_FILLER)
     is_aside = before.endswith(("(", "["))
@@ -165,5 +171,5 @@ def _subject_start(sentence: str, end: int, limit: int) -> int:
     start = clause_start(sentence, limit + len(before), limit)
     last_item = sentence[start : limit + len(before)].rpartition(",")
     if is_aside and last_item[1] and not _NO_LAST_ITEM.search(last_item[2]):
-        return start + len(last_item[0])  # "Python, SQL, Tableau (preferred)"
+        return start + len(last_item[0])  # only Tableau in "Python, SQL, Tableau (preferred)"
     return start

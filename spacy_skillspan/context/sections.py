@@ -1,7 +1,7 @@
 """Each line's section, from the heading above it, its own words and its neighbours'.
 
 A hidden Markov model joins the three. A line is either still under its heading, or in one of the
-five sections on its own account: postings often move on to their next part without a heading.
+five sections regardless of it: postings often move on to their next part without a heading.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,8 +14,9 @@ from .classifier import SECTIONS, LineClassifier
 from .headings import OPEN, Heading
 from .lines import BLANK_LINE, GLUED, NEW_LINE, Line
 
-# The chances that the section changes: inside a list, between sentences, and where the layout
-# changes. Then the same for leaving a firm heading. All were chosen on the development postings.
+# `_CHANGE` holds the probability that the section changes inside a list, between sentences, and
+# where the layout changes. `_LEAVE` holds the probability that a firm heading stops applying at
+# the same three places. All were chosen on the development postings.
 IN_LIST, IN_PROSE, AT_BREAK = range(3)
 _CHANGE = (0.08, 0.45, 0.6)
 _LEAVE = (0.002, 0.02, 0.25)
@@ -39,7 +40,10 @@ class Part(NamedTuple):
 
 
 def split_parts(lines: Sequence[Line]) -> Iterator[Part]:
-    """A line whose heading speaks for that line alone is a part of its own, inside another."""
+    """Groups lines under their headings.
+
+    A line such as "Location: Leeds" is a part of its own, and the part around it continues.
+    """
     part, has_topics = Part(OPEN, []), False
     for number, line in enumerate(lines):
         heading = line.heading
@@ -48,7 +52,8 @@ def split_parts(lines: Sequence[Line]) -> Iterator[Part]:
             continue
         is_within = heading.section == part.heading.section
         if is_within and heading.need is None and part.heading.need:
-            # "Education" is a part of "Preferred" if that heading has nothing of its own.
+            # A topic such as "Education" directly under "Preferred" is a subheading. It inherits
+            # the need, as do the topics after it.
             has_topics = has_topics or not any(lines[n].has_body for n in part.lines[:2])
             if has_topics or line.has_body or line.has_bullet:
                 heading = heading._replace(need=part.heading.need)

@@ -52,7 +52,7 @@ _MOST_YEARS = 30
 
 
 def find_years(sentence: str) -> list[Reach[int]]:
-    """Each duration in whole years, rounded down, with the words that it speaks of."""
+    """Each duration in whole years, rounded down, with the range of text that it applies to."""
     return list(_reaches(sentence)) if _MAY_HAVE_DURATION.search(sentence.lower()) else []
 
 
@@ -104,7 +104,7 @@ def _subject_start(sentence: str, end: int, limit: int) -> int:
 
 
 def _is_experience(match: re.Match[str]) -> bool:
-    """An age, the length of a degree and a deadline are no experience."""
+    """False for a duration that is an age, the length of a degree or a deadline."""
     sentence, (start, end) = match.string, match.span()
     return not (
         _OTHER_BEFORE.search(sentence, max(start - 25, 0), start)

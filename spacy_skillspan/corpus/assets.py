@@ -1,4 +1,7 @@
-"""Finding the corpus files and checking them. weasel keeps a bad download and exits with 0."""
+"""Finding the corpus files and checking them.
+
+spaCy's project runner, weasel, is not enough: it keeps a bad download and exits with 0.
+"""
 
 import hashlib
 from dataclasses import dataclass

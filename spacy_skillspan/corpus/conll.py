@@ -28,7 +28,7 @@ Place = Callable[[int], str]  # what messages call a line, given its number
 class TaggedSentence:
     place: str
     words: list[str] = field(default_factory=list)
-    ranges: list[tuple[int, int, str]] = field(default_factory=list)  # of words, with a label
+    ranges: list[tuple[int, int, str]] = field(default_factory=list)  # word ranges with labels
     tag_columns: int = 1
     starts_posting: bool = False
 
@@ -41,7 +41,7 @@ class _Row(NamedTuple):
 class _Columns(NamedTuple):
     token: int
     tags: dict[int, str]  # each column of tags, and the label that a bare B or I has in it
-    counter: int | None = None  # numbers the tokens or the sentences
+    counter: int | None = None  # the column that numbers the tokens or the sentences, if any
 
 
 _SKILLSPAN = _Columns(0, dict(enumerate(GROUPS, start=1)))
@@ -179,7 +179,7 @@ def _find_columns(rows: Sequence[_Row], heading: Sequence[str], place: Place) ->
     columns = list(zip(*(row.cells for row in rows), strict=True))
     names = heading if len(heading) == len(columns) else [""] * len(columns)
     tags = [index for index, cells in enumerate(columns) if index and _holds_tags(cells)]
-    if not tags:  # either the tags come first, or the last column is about to be refused
+    if not tags:  # try the first column, or else take the last so that its cells raise an error
         tags = [0] if all(map(_TAG.fullmatch, columns[0])) else [len(columns) - 1]
     others = [index for index in range(len(columns)) if index not in tags]
     # CoNLL-2003 has phrase chunks before its one column of tags.
@@ -203,7 +203,7 @@ def _find_columns(rows: Sequence[_Row], heading: Sequence[str], place: Place) ->
 
 
 def _holds_tags(cells: Sequence[str]) -> bool:
-    """Most cells, and not all, so that a mistyped tag is refused and does not hide its column."""
+    """Not every cell need be a tag, so that a mistyped one is reported and its column is kept."""
     tags = list(filter(_TAG.fullmatch, cells))
     return 2 * len(tags) > len(cells) or any(map(_OUR_TAG.fullmatch, tags))
 
@@ -213,7 +213,7 @@ def _holds_chunks(cells: Sequence[str]) -> bool:
 
 
 def _holds_numbers(cells: Sequence[str]) -> bool:
-    """Or ids such as "doc-7", given enough rows to tell them from tokens such as "S3"."""
+    """Ids such as "doc-7" count too, given enough rows to tell them from tokens such as "S3"."""
     return all(cell.isdigit() or len(cells) > 2 and cell[-1].isdigit() for cell in cells)
 
 
@@ -221,7 +221,8 @@ def _split_at_counter(rows: list[_Row], counter: int | None) -> Iterator[list[_R
     """In a table without blank lines, the numbers show where a sentence starts."""
     values = [] if counter is None else [row.cells[counter] for row in rows]
     changes = [index for index in range(1, len(values)) if values[index] != values[index - 1]]
-    numbers_tokens = 2 * len(changes) >= len(values)  # or else it numbers sentences
+    # A counter that changes on most rows numbers the tokens. Any other numbers the sentences.
+    numbers_tokens = 2 * len(changes) >= len(values)
     starts = [i for i in range(1, len(values)) if values[i] == values[0]]
     edges = [0, *(starts if numbers_tokens else changes), len(rows)]
     return (rows[start:end] for start, end in pairwise(edges) if start < end)

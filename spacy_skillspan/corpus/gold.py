@@ -9,7 +9,7 @@ from ..errors import SkillSpanError
 from ..tagging.bio import LABELS
 from .postings import unlabelled_groups
 
-# In a tagged Doc's user_data: for each group that is not under its own name, its key.
+# In a tagged Doc's user_data: maps each group to the key of its spans in `doc.spans`.
 KEYS_KEY = "skillspan_spans_keys"
 
 

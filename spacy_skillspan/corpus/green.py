@@ -1,4 +1,4 @@
-"""The UK adverts of Green et al. (2022): one sentence per row, with one layer of skills."""
+"""The UK adverts of Green et al. (2022): one sentence per row, with skills as the only label."""
 
 from collections.abc import Iterator
 from itertools import accumulate

@@ -36,7 +36,7 @@ _EMPTY_WORDS = frozenset(
 _AROUND_A_LANGUAGE = frozenset(
     "bilingual fluency fluent in language native speak speaker speaking speaks spoken".split()
 )
-_LONGEST_SPAN = 200  # in words; names are looked for in no more of a span than this
+_LONGEST_SPAN = 200  # in words; the rest of a longer span is ignored
 
 
 @cache
@@ -67,7 +67,10 @@ class ItemFinder:
         self._names = Names([*bundled_spellings(), *own]) if own else _bundled_names()
 
     def of_phrase(self, phrase: str, label: str = "") -> list[Item]:
-        """For a phrase outside a sentence. Without a `label`, any name is taken as meant."""
+        """The items of a phrase outside a sentence.
+
+        Without a `label`, a name marked `NEEDS_COMPANY` needs no other name of its kind beside it.
+        """
         return self.of_sentence(phrase, [(0, len(phrase), label)])[0]
 
     def of_sentence(self, sentence: str, spans: Sequence[tuple[int, int, str]]) -> list[list[Item]]:
@@ -111,7 +114,8 @@ class ItemFinder:
         covered = {i for match in (*names, *topics) for i in range(match.first, match.end)}
         rest = [i for i in span.indices if i not in covered and not _is_empty(span.words[i].key)]
         for topic in topics:
-            # One word, such as "communication", means the topic only as a whole item of a list.
+            # A one-word topic, such as "communication", counts only if no other meaningful word
+            # shares its list entry.
             is_list = len(span.parts) > 1 and all(len(span.meaningful(p)) < 2 for p in span.parts)
             is_whole = is_list or not rest and span.stands_alone(topic)
             is_filler = names and _is_empty(span.words[topic.first].key)
@@ -161,7 +165,7 @@ class _Span:
                 and not (after and before and before.key == "in" and not _is_empty(after.key))
             )
         if not spelling.mark:
-            # HCPCS is a name of its own, and no plural of HCPC.
+            # A capital S makes another acronym, not a plural: HCPCS is not HCPC.
             return not (spelling.text.isupper() and own[-1].written == spelling.text + "S")
         has_company = spelling.kind in self.sure_kinds
         if spelling.mark == NEEDS_COMPANY and self.label and not has_company:

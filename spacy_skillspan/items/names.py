@@ -13,7 +13,9 @@ from .phrases import ARTICLES
 from .words import BREAKS, Word, is_word, root_of, split_words
 
 VOCABULARY = Path(__file__).with_name("vocabulary")
-ALSO_A_WORD, NEEDS_COMPANY = "*", "?"  # the marks before a spelling, as in docs/items.md
+# Marks before a spelling: "*Sage" is also an ordinary word, and "?Access" counts only when the
+# sentence has another name of its kind. See docs/items.md.
+ALSO_A_WORD, NEEDS_COMPANY = "*", "?"
 
 _KINDS: dict[str, Kind] = {
     "tools": "tool",
@@ -91,7 +93,7 @@ class _Table:
 
 
 class Names:
-    """Of two equal spellings the later counts, so that a user's own can follow the bundled ones."""
+    """Of two equal spellings the later wins, so a user's own can override the bundled ones."""
 
     def __init__(self, spellings: Sequence[Spelling]) -> None:
         self._names, self._topics = _Table(frozenset("/")), _Table(ARTICLES | {"/", ","})
@@ -115,7 +117,7 @@ class Names:
         return key if key in self._words else _VERSION.sub("", key)
 
     def unglued(self, words: Iterable[Word]) -> Iterator[Word]:
-        """Parts a name from a word that the tokenizer left glued to it, as in "ExcelHeavy"."""
+        """Splits a name from a word that the tokenizer left glued to it, as in "ExcelHeavy"."""
         for word in words:
             _, seam = max(self._seams(word), default=(0, 0))
             if not seam:
@@ -126,7 +128,7 @@ class Names:
                 yield part._replace(start=start, end=end)
 
     def _seams(self, word: Word) -> Iterator[tuple[int, int]]:
-        """The length of each name that the word starts or ends with, and where to part them."""
+        """The length of each name that the word starts or ends with, and the offset to split at."""
         if not word.written[1:].islower() and self._unversioned(word.key) not in self._words:
             for offset, left, right in case_changes(word.written):
                 for name, other in ((word.written[:offset], right), (word.written[offset:], left)):

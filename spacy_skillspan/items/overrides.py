@@ -27,7 +27,7 @@ class Rule(NamedTuple):
 
 
 class Overrides:
-    """`spellings` join the vocabulary, `apply` changes items, and `links` go to the linker."""
+    """`spellings` join the vocabulary, `apply` changes items, and the linker asks `link_for`."""
 
     def __init__(self, rules: Iterable[Sequence[str]] = ()) -> None:
         self.rules = [Rule(*rule) for rule in rules]

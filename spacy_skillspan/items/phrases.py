@@ -58,7 +58,7 @@ def name_of(keys: Sequence[str]) -> str:
             continue
         forms = forms_of(key)
         ends_noun = following in SEPARATORS or following in CONJUNCTIONS
-        # Only the first verb, or a run of them as in "planning and running events".
+        # A word is a verb only at the start, or in an opening list: "planning and running events".
         may_be_verb = may_be_verb and bool(forms.verb) and not is_compound(key, following)
         if may_be_verb:
             parts.append(forms.verb)

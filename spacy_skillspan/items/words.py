@@ -1,4 +1,4 @@
-"""The words of a phrase, spelt so that their variants agree."""
+"""Splitting a phrase into words, normalised so that the spellings of a word get the same key."""
 
 import csv
 import re
@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ..text.tokens import LINE_END_HYPHEN
 
 FORMS_FILE = Path(__file__).with_name("word_forms.tsv")
-# These end a name, and one item of a list. A slash ends only the latter, because of CI/CD.
+# These separate list items, and no name runs across them. A slash is not among them, as it may
+# also be inside a name such as CI/CD.
 BREAKS = frozenset(",;:()[]|•")
 
 _INSIDE_A_WORD = rf"{LINE_END_HYPHEN}|\\?\.(?=[^\W_])|['’`´\x92\u00ad]|(?<=\b\w)&(?=\w\b)"
@@ -93,7 +94,7 @@ def split_words(text: str) -> list[Word]:
     words: list[Word] = []
     for word in plain_words(text):
         keys = [word.key]
-        if "-" in word.key:  # hyphenated at a line's end, which may be its own hyphen
+        if "-" in word.key:  # hyphenated at a line's end: either one word or a compound
             parts, whole = word.key.split("-"), word.key.replace("-", "")
             keys = parts if whole not in table and all(p in table for p in parts) else [whole]
         elif (

@@ -40,7 +40,7 @@ def rank_sentence(linker: Linker, sentence: str, spans: Sequence[tuple[str, str]
 
 
 def _rank_by_spans(linker: Linker, sentence: str, spans: Sequence[tuple[str, str]]) -> list[str]:
-    """What a record alone holds: its spans' `candidates`, by score."""
+    """Labels, best first, from only the spans' `candidates`, which is all that a record holds."""
     links = [link for span in spans for link in linker.link(*span, top_k=_RANKS)["candidates"]]
     return list(dict.fromkeys(link["label"] for link in sorted(links, key=lambda k: -k["score"])))
 
@@ -52,7 +52,7 @@ def r_precision(
     *,
     spans_only: bool = False,
 ) -> float:
-    """RP@5, averaged over the sentences that have a label."""
+    """R-precision at 5 (RP@5), averaged over the sentences that have a label."""
     rank = _rank_by_spans if spans_only else rank_sentence
     gold: dict[str, set[str]] = defaultdict(set)
     for annotation in annotations:
@@ -77,7 +77,7 @@ def link_scores(
 
 
 def category_scores(linker: Linker, annotations: Sequence[Annotation]) -> tuple[float, float]:
-    """On gold spans with a label: how many categories are right, and how many spans get one."""
+    """Precision of the categories on labelled gold spans, and the share of those that get one."""
     parents = {concept.label: concept.parent_uri for concept in linker.index.concepts}
     pairs = [(linker.link(a.phrase)["category"], a.label) for a in annotations if a.label]
     are_right = [category["uri"] == parents.get(label) for category, label in pairs if category]

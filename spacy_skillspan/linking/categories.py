@@ -26,7 +26,8 @@ _OF_THE_ITEM = (
     "topic of the vocabulary",
     "closeness of the nearest",
 )
-# The encoder would put Docker among dock work, so such names are placed by what they are.
+# The encoder would put "Docker" near dock work. So a name that is not linked takes its category
+# from the description of its vocabulary file.
 _DESCRIPTIONS = {
     "tools-computing": "computer programming",
     "tools-business": "office software",
@@ -44,7 +45,7 @@ def _descriptions() -> dict[str, str]:
 
 
 def description_of(item: Item) -> str | None:
-    """The phrase that stands in for a name which the taxonomy lacks."""
+    """The phrase whose category a tool or language takes when it has no link."""
     return None if item["kind"] == "phrase" else _descriptions().get(item["name"])
 
 

@@ -16,7 +16,7 @@ class Concept:
     parent: str = ""  # its category's label, or the id or label of another concept
     reuse: str = ""  # ESCO's reuse level, from "transversal" to "occupation-specific"
     parent_uri: str = ""  # its category's id, where the source gives one
-    added_aliases: list[str] = field(default_factory=list)  # those that a user gave ESCO's concept
+    added_aliases: list[str] = field(default_factory=list)  # a user's additions to an ESCO concept
 
     @property
     def is_esco(self) -> bool:
@@ -24,7 +24,10 @@ class Concept:
 
     @property
     def is_catch_all(self) -> bool:
-        """ESCO lists a hundred languages as aliases of "computer programming"."""
+        """Whether it has too many aliases for them to be synonyms.
+
+        ESCO lists a hundred languages as aliases of "computer programming".
+        """
         return len(self.aliases) >= _CATCH_ALL_ALIASES
 
     @property
@@ -34,5 +37,8 @@ class Concept:
 
     @property
     def trusted_names(self) -> list[str]:
-        """The names that a user chose. ESCO's own are only evidence, as it spans every trade."""
+        """The names that a user gave, a match with which decides a link.
+
+        ESCO's own names are left out: it covers every trade, so a match may be in another sense.
+        """
         return self.added_aliases if self.is_esco else self.names

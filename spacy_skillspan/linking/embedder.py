@@ -23,7 +23,7 @@ _PIECES_IN_A_BATCH = 384
 
 
 class Embedder:
-    """Unit vectors: the mean of a text's pieces."""
+    """Embeds a text as the mean of its word pieces' vectors, scaled to unit length."""
 
     def __init__(self, graph: bytes, tokenizer_json: bytes, threads: int) -> None:
         self.graph, self.tokenizer_json = graph, tokenizer_json
@@ -39,7 +39,7 @@ class Embedder:
         return list(self._tokenizer.encode(text.encode(errors="replace").decode()).ids)
 
     def knows(self, word: str) -> bool:
-        """Whether the word is common enough to be one piece."""
+        """Whether the word is common enough to be a single piece in the tokenizer's vocabulary."""
         return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
 
     def _run(self, rows: Sequence[list[int]]) -> Floats:
@@ -50,12 +50,12 @@ class Embedder:
         return unit(states.mean(axis=1))
 
     def embed(self, text: str) -> Floats:
-        """Alone, so that an int8 encoder always gives the same text the same vector."""
+        """Never batched: an int8 encoder's vector for a text varies with the rest of its batch."""
         vector: Floats = self._run([self._ids(text)])[0]
         return vector
 
     def embed_all(self, texts: Sequence[str], workers: int) -> Floats:
-        """In float16, from batches of equal length."""
+        """Float16 vectors. The texts of a batch have equally many pieces, so none is padded."""
         rows = [self._ids(text) for text in texts]
         batches = list(_batches(rows))
         vectors = np.empty((len(rows), len(self.embed(""))), dtype=np.float16)

@@ -53,7 +53,7 @@ def set_categories(concepts: Iterable[Concept], files: dict[str, InputFile]) -> 
             "Give ESCO's whole classification download as well."
         )
     groups = dict(_pairs(files[HIERARCHY], "level2uri", "level2preferredterm"))
-    # Some groups at level 3 lead to level 2 only in this file.
+    # For some level 3 groups, only the hierarchy file gives the level 2 parent.
     level_two = dict(_pairs(files[HIERARCHY], "level3uri", "level2uri")) | {u: u for u in groups}
     broader = defaultdict(list)
     for uri, parent in _pairs(files[RELATIONS], "concepturi", "broaderuri"):

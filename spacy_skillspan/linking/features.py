@@ -17,7 +17,8 @@ from .scorer import Bools, Features, as_matrix
 from .search import Nearest, Search
 
 _REUSE_LEVELS = ("transversal", "cross-sector", "occupation-specific")
-# A label that starts with one of these is about another role than doing the work itself.
+# A label that starts with one of these verbs is not about doing the work itself: to teach welding
+# is not to weld.
 _OTHER_ROLES = frozenset(
     map(
         loose_key,
@@ -81,7 +82,8 @@ class Describer:
         traits = self._traits[nearest.concepts].T
         is_own, is_knowledge, has_qualifier, has_preposition, is_name, aliases, *reuse = traits
 
-        # A user's aliases are as good as labels, so their best name stands in for the label.
+        # A user's aliases are as reliable as labels, so for a user's concept the name that is
+        # nearest to the item serves as the label.
         label_rows = np.where(is_own, nearest.best_names, self.search.name_starts[numbers])
         labels = [self.lexicon.name_keys[row] for row in label_rows]
         best_names = [self.lexicon.name_keys[row] for row in nearest.best_names]
@@ -145,11 +147,19 @@ class Describer:
         return Candidates(vector, nearest, neighbours, features, is_allowed)
 
     def _is_unknown(self, word: str) -> bool:
-        """An encoder puts a name that it does not know near whatever is spelt like it."""
+        """Whether neither the taxonomy nor the encoder knows the word.
+
+        Similarities then mislead, as the encoder puts the word near whatever is spelt like it.
+        """
         return not self.lexicon.has_word(loose_key(word)) and not self.index.embedder.knows(word)
 
     def _allowed(self, name: str, kind: Kind, numbers: list[int], named: set[int]) -> Bools:
-        """A known name links only to itself, and "Docker operations" only to a Docker concept."""
+        """Which candidates the item may be linked to.
+
+        A tool, credential or language links only to a concept that stands for it. A phrase that
+        names a tool, such as "Docker operations", links only to a concept whose label has that
+        tool, or to one of `named`: the concepts that have the item's name as a label or alias.
+        """
         if kind != "phrase":
             return np.array([self._is_itself(name, number, named) for number in numbers])
         tools = self.known.tools_in(name)
@@ -167,7 +177,7 @@ class Describer:
 
 
 def _from_neighbours(neighbours: Neighbours, numbers: list[int]) -> dict[str, Floats]:
-    """Similarities count only by how far they are above `_NEAR`."""
+    """Features from the nearest labelled phrases: how far their similarity exceeds `_NEAR`."""
     best = neighbours.best_by_concept()
     pairs = list(zip(*neighbours, strict=True))
     values = {

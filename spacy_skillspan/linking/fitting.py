@@ -28,7 +28,7 @@ class Labelled(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """One example: any of the right candidates will do, and so will none if `may_be_none`."""
+    """One training example. With `may_be_none`, choosing no candidate is a right answer too."""
 
     names: list[str]  # of the features
     matrix: Floats  # (candidates, features)
@@ -46,7 +46,7 @@ def link_choices(linker: Linker, items: Iterable[Labelled]) -> Iterator[Choice]:
 
 
 def category_choices(linker: Linker, items: Iterable[Labelled]) -> Iterator[Choice]:
-    """A phrase that is clear but has no concept teaches nothing, as its category is unknown."""
+    """Skips a phrase with no concept, as its category is unknown. A vague one has no category."""
     for name, kind, answer, weight in items:
         if answer.concepts or answer.is_vague:
             found = linker.describer.candidates(name, kind)
@@ -61,7 +61,8 @@ def own_taxonomy(
 ) -> tuple[Index, list[Labelled]]:
     """A sample of ESCO as a user's plain table, and the items with their answers in it.
 
-    A third of it, if there are enough, is concepts that some item has, as a user's would be.
+    Up to a third of the sample is concepts that answer some item, since a user's taxonomy would
+    cover many of the phrases in their postings.
     """
     chance = random.Random(seed)
     used = sorted({number for item in items for number in item.answer.concepts})
@@ -82,7 +83,7 @@ def own_taxonomy(
     moved = []
     for item in items:
         kept = [places[number] for number in item.answer.concepts if number in places]
-        # Without its own concept, an item might fairly take a near one, so it teaches nothing.
+        # Drop an item whose concepts were all left out: a similar one might be right for it.
         if kept or not item.answer.concepts:
             moved.append(item._replace(answer=item.answer._replace(concepts=kept)))
     return index, moved
@@ -91,24 +92,26 @@ def own_taxonomy(
 def own_taxonomy_choices(esco: Index, items: Sequence[Labelled]) -> Iterator[Choice]:
     for seed, (size, aliases) in enumerate(_OWN_TAXONOMIES):
         index, moved = own_taxonomy(esco, items, size, aliases, seed)
-        # Half of the items with no concept are enough.
+        # Sampling dropped many items that have a concept, so drop half of those without one too.
         moved = [item for n, item in enumerate(moved) if item.answer.concepts or n % 2 == seed % 2]
         for choice in link_choices(Linker(index, scorers={}), moved):
             yield choice._replace(weight=choice.weight * _OWN_WEIGHT)
 
 
 def fit(choices: Sequence[Choice], seed: int = 0) -> Scorer:
-    """Adam, on the log of the probability that the right answers have together."""
+    """Uses Adam to maximise the log of the summed probability of each example's right answers."""
     width, names = max(len(choice.matrix) for choice in choices), choices[0].names
     inputs = np.zeros((len(choices), width, len(names)), dtype=np.float32)
-    is_real, is_right = np.zeros((2, len(choices), width + 1), dtype=bool)  # the last is none
+    # `is_real` masks the padding. Both masks have an extra last column for choosing no candidate.
+    is_real, is_right = np.zeros((2, len(choices), width + 1), dtype=bool)
     for row, choice in enumerate(choices):
         count = len(choice.matrix)
         inputs[row, :count], is_right[row, :count] = choice.matrix, choice.is_right
         is_real[row, :count], is_real[row, -1], is_right[row, -1] = True, True, choice.may_be_none
     weights = np.array([choice.weight for choice in choices], dtype=np.float32)
     real = inputs[is_real[:, :-1]]
-    # The first feature is always 1. A rare feature is not scaled up without bound.
+    # Standardise every feature but the first, which is a constant 1. The floor on the spread
+    # limits how far a rare feature is scaled up.
     mean, spread = real.mean(axis=0), np.maximum(real.std(axis=0), 0.1)
     mean[0], spread[0] = 0, 1
     inputs = (inputs - mean) / spread
@@ -140,7 +143,7 @@ def fit(choices: Sequence[Choice], seed: int = 0) -> Scorer:
 def _gradients(
     parameters: Sequence[Floats], inputs: Floats, is_real: Bools, is_right: Bools, shares: Floats
 ) -> list[Floats]:
-    """`inputs` is `(examples, candidates, features)`. The masks have one more column, for none."""
+    """`inputs` is `(examples, candidates, features)`. The masks' extra column is "none"."""
     direct, hidden, output = parameters
     flat = inputs.reshape(-1, inputs.shape[-1])
     units = np.tanh(flat @ hidden)

@@ -114,7 +114,7 @@ def _concept(line: bytes) -> Concept:
 
 
 def _trust_all_aliases(concepts: Sequence[Concept]) -> None:
-    """Format 1 does not say which aliases a user added to ESCO's, and none may be lost."""
+    """Format 1 does not mark the aliases that a user added to ESCO, so assume that all were."""
     for concept in concepts:
         if concept.is_esco and not concept.is_catch_all:
             concept.added_aliases = concept.names[1:]

@@ -1,4 +1,4 @@
-"""Which concept is the very tool, credential or language that an item names."""
+"""Matching the vocabulary's tools, credentials and languages to the concepts that mean them."""
 
 import re
 from collections import defaultdict
@@ -38,7 +38,7 @@ class KnownNames:
         return [item["name"] for item in self.finder.of_phrase(phrase) if item["kind"] == "tool"]
 
     def identity_of(self, concept: Concept) -> str | None:
-        """The known name that a concept stands for, as "operate excavator" does for a machine."""
+        """The known name that a concept stands for, such as "excavator" for "operate excavator"."""
         name = self.named_by(concept.label)
         if name is None or not concept.is_esco:
             return name
@@ -50,7 +50,10 @@ class KnownNames:
         return name if any(s.kind == "tool" for s in spellings) and not is_doubtful else None
 
     def is_kind_of_tool(self, concept: Concept) -> bool:
-        """ESCO has no concept for Excel. It lists it under "use spreadsheets software"."""
+        """Whether the concept is a class of tools, whose aliases name particular ones.
+
+        ESCO has no concept for Excel, but lists it as an alias of "use spreadsheets software".
+        """
         label = concept.label
         is_generic = label.startswith("use ") and (self.named_by(label) or "").islower()
         return is_generic or bool(_KIND_OF_TOOL.search(label))

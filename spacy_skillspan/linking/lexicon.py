@@ -1,4 +1,4 @@
-"""A taxonomy's names as words: which concepts bear a name, and how telling each word is."""
+"""Looking up a taxonomy's concepts by name, and how rare each word is among those names."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,7 +9,10 @@ from .names import exact_key, stems_of_key, without_qualifier
 
 
 class Lexicon:
-    """`exact` tables are by `exact_key`, and `loose` ones by `loose_key`. They hold positions."""
+    """Its tables map a name's `exact_key` or `loose_key` to the concepts' positions in the index.
+
+    The `trusted_` tables hold only the names that a user gave.
+    """
 
     def __init__(self, concepts: Sequence[Concept]) -> None:
         self.exact: dict[str, list[int]] = defaultdict(list)
@@ -42,15 +45,18 @@ class Lexicon:
         return stem in self._concepts_with
 
     def rarity(self, stem: str) -> float:
-        """From 0 for a word of every concept to 1 for a word of none."""
+        """From near 0 for a word in the names of every concept, to 1 for a word in no name."""
         return self._rarities.get(stem, 1.0)
 
     def overlaps(
         self, rarities: dict[str, float], keys: list[str]
     ) -> list[tuple[float, float, float]]:
-        """Per key: the share of an item in it, its share in the item, and its rarest other word.
+        """How far an item's words overlap with each of `keys`, the loose keys of concept names.
 
-        rarities: those of the item's words. Every word counts by its rarity.
+        A row holds the share of the item's words that the key has, the share of the key's words
+        that the item has, and the highest rarity among the key's other words.
+
+        rarities: the rarity of each of the item's words. The shares weight words by rarity.
         """
         rows, total, of_word = [], sum(rarities.values()) or 1, self._rarities
         for key in keys:

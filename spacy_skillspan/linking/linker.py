@@ -139,11 +139,15 @@ class Linker:
         return [self._link(whole, place) for place in range(len(best))]
 
     def _items_of(self, phrase: str, group: str) -> list[Item]:
-        # With no sentence to go by, "R" as knowledge is taken for the name.
+        # Knowledge gets no label, so that an ambiguous name counts without a sentence to back it.
         return self.finder.of_phrase(phrase, "SKILL" if group == "skill" else "")
 
     def _rankings(self, phrase: str, items: Sequence[Item]) -> list[Ranking]:
-        """One per item, and one more if only the whole phrase is a name that the user gave."""
+        """One ranking per item.
+
+        If the whole phrase is a name in the user's taxonomy, its own ranking may follow those of
+        several items, or replace that of a single item.
+        """
         rankings = [self._rank_item(item["name"], item["kind"]) for item in items]
         if not items or loose_key(phrase) not in self.describer.lexicon.trusted_loose:
             return rankings
@@ -186,7 +190,7 @@ class Linker:
         return Ranking(concepts, scores[order].astype(np.float32), is_trusted, categories)
 
     def _with_precedent(self, found: Candidates, scores: Floats, answer: Answer | None) -> Floats:
-        """A labelled phrase's answer takes part of what the model gave to ESCO or to no link."""
+        """Blends a phrase's labelled answer into the scores. A user's concepts keep theirs."""
         if answer is None:
             return scores
         is_esco = 1 - found.features["own taxonomy"]
@@ -198,7 +202,10 @@ class Linker:
     def _with_own_names(
         self, found: Candidates, scores: Floats, name: str, kind: Kind
     ) -> tuple[Floats, bool]:
-        """A name from the user's own table decides. Of several bearers, the likeliest has it."""
+        """Puts first a concept that has this name in the user's taxonomy, and says if one does.
+
+        If several concepts have the name, the one with the highest score wins.
+        """
         lexicon, key = self.describer.lexicon, loose_key(name)
         spellings = self.describer.known.spellings_of(name) if kind != "phrase" else []
         # One word may only look like a variant, as "security" does of "securities".
@@ -253,7 +260,11 @@ class Linker:
 
 
 def _of_whole(phrase: str, items: Sequence[Item], rankings: Sequence[Ranking]) -> Ranking:
-    """A phrase means the item that has all its words, if any: "train HR staff" is not HR."""
+    """The ranking for a phrase as a whole.
+
+    An item that covers the whole phrase wins, so that "train HR staff" is not linked as "HR".
+    Without one, the items' rankings are merged.
+    """
     if len(rankings) > len(items):
         return rankings[-1]
     name = phrase_name(phrase) if len(items) > 1 else None
@@ -262,7 +273,7 @@ def _of_whole(phrase: str, items: Sequence[Item], rankings: Sequence[Ranking]) -
 
 
 def _merged(rankings: Sequence[Ranking]) -> Ranking:
-    """Each concept at its best score, led by the surest one that may be linked."""
+    """One ranking with each concept's highest score. The best that may be linked comes first."""
     rankings = [ranking for ranking in rankings if len(ranking.concepts)]
     if len(rankings) < 2:
         return rankings[0] if rankings else _NOTHING

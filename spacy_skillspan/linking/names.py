@@ -1,4 +1,4 @@
-"""Spelling a name so that its variants agree."""
+"""Normalising names, so that the variants of a name get the same key."""
 
 import re
 import unicodedata
@@ -35,7 +35,7 @@ def without_qualifier(name: str) -> str:
 
 
 def acronym_forms(name: str) -> list[str]:
-    """`Amazon Web Services AWS software` is `Amazon Web Services`, and is `AWS`."""
+    """Splits `Amazon Web Services AWS software` into `Amazon Web Services` and `AWS`."""
     *words, last = name.removesuffix(" software").split() or [""]
     acronym = last.strip("()")
     spells_it = acronym.isupper() and acronym == "".join(word[0] for word in words).upper()
@@ -43,7 +43,7 @@ def acronym_forms(name: str) -> list[str]:
 
 
 def stems(name: str) -> list[str]:
-    """The words that say what is meant, without vendor, level, inflection or region."""
+    """A name's words without vendor, skill level, inflection or US/UK spelling differences."""
     return stems_of_key(exact_key(name))
 
 
@@ -55,7 +55,7 @@ def stems_of_key(key: str) -> list[str]:
 
 
 def _is_filler(word: str, after: str) -> bool:
-    """The last word of "Visual Basic" is not, nor the first of "knowledge management"."""
+    """Position matters: "Visual Basic" keeps "basic", and "knowledge base" keeps "knowledge"."""
     if word in _MASTERIES:
         return not after or after in _FUNCTION_WORDS or after in _LEVELS
     return word in _FUNCTION_WORDS or (word in _LEVELS and bool(after))
@@ -67,7 +67,7 @@ def loose_key(name: str) -> str:
 
 @lru_cache(50_000)
 def _stem(word: str) -> str:
-    """Only inflections go. A real stemmer would make `production` of `product`."""
+    """Strips only inflections, as a full stemmer would merge `production` with `product`."""
     for pattern, spelling in _AMERICAN:
         word = pattern.sub(spelling, word)
     return _INFLECTION.sub("", re.sub(r"(?<=\w{3})ies$", "y", word))

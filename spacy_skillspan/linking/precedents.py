@@ -1,4 +1,4 @@
-"""Model-labelled ESCO concepts for common phrases, as evidence for those phrases and like ones."""
+"""Model-labelled ESCO concepts for common phrases, used to link those and similar phrases."""
 
 import csv
 from collections.abc import Iterable, Mapping
@@ -48,14 +48,14 @@ def parse_answer(text: str, positions: Mapping[str, int]) -> Answer:
 
 
 def labelled_phrases() -> list[tuple[str, Kind, str]]:
-    """Each item's name, kind and answers. Their method is in docs/linking.md."""
+    """Each item's name, kind and answers. docs/linking.md says how they were labelled."""
     with PHRASES_FILE.open(encoding="utf-8", newline="") as file:
         rows: Iterable[Any] = csv.DictReader(file, delimiter="\t")
         return [(row["name"], row["kind"], row["answers"]) for row in rows]
 
 
 class Precedents:
-    """An index without ESCO has none."""
+    """The labelled phrases and their answers. Empty for an index without ESCO concepts."""
 
     def __init__(self, index: Index) -> None:
         positions = esco_positions(index)

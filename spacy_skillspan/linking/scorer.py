@@ -1,4 +1,4 @@
-"""A small network that shares one probability among some candidates and "none of them"."""
+"""A small network that gives a probability to each candidate and to "none of them"."""
 
 import json
 from collections.abc import Mapping
@@ -28,7 +28,10 @@ def as_matrix(features: Features, count: int) -> Floats:
 
 @dataclass
 class Scorer:
-    """A candidate's logit is linear in its features and in one hidden layer. That of none is 0."""
+    """A candidate's logit is linear in its features and in one hidden layer.
+
+    The logit of choosing no candidate is fixed at 0.
+    """
 
     names: list[str]
     direct: Floats  # (features,)
@@ -37,7 +40,7 @@ class Scorer:
     output: Floats  # (units,)
 
     def probabilities(self, matrix: Floats) -> Floats:
-        """One per candidate. What they leave of 1 is the probability of none."""
+        """One per candidate. One minus their sum is the probability that no candidate is right."""
         units = np.tanh(np.einsum("ij,jk->ik", matrix, self.hidden) + self.bias)
         logits = (matrix * self.direct).sum(axis=1) + (units * self.output).sum(axis=1)
         odds = np.exp(logits - (top := logits.max(initial=0)))
@@ -53,7 +56,7 @@ class Scorer:
 
 @cache
 def bundled_scorers() -> dict[str, Scorer]:
-    """Those of "links" and of "categories", as `scripts/fit_linker.py` wrote them."""
+    """The "links" and "categories" scorers, as `scripts/fit_linker.py` wrote them."""
     return {
         task: Scorer(saved.pop("names"), **{k: np.array(v, np.float32) for k, v in saved.items()})
         for task, saved in json.loads(WEIGHTS_FILE.read_bytes()).items()

@@ -28,20 +28,21 @@ class Search:
     def __init__(self, index: Index) -> None:
         self._index = index
         self.name_starts = np.cumsum([0, *(len(concept.names) for concept in index.concepts)])
-        # Reading every concept's whole vector would take longer than the encoder does.
+        # Comparing with every full vector would take longer than encoding the query, so the
+        # first pass uses only the vectors' principal components.
         sample = index.concept_vectors[:: len(index.concepts) // _SAMPLE + 1]
         sample = sample - sample.mean(axis=0)
         self._axes = np.linalg.eigh(sample.T @ sample)[1][:, -_ROUGH_WIDTH:].T.copy()
         self._rough_vectors = index.concept_vectors @ self._axes.T
 
     def _roughly_nearest(self, vector: Floats, including: list[int]) -> Ints:
-        """By the principal components of the concepts' vectors."""
+        """A shortlist of concepts, compared only by their vectors' principal components."""
         rough = _products(self._rough_vectors, _products(self._axes, vector))
         rough[including] = np.inf
         return _highest(rough, _ROUGH_SHORTLIST)
 
     def nearest(self, vector: Floats, including: Collection[int] = ()) -> Nearest:
-        """The best candidates. Those of `including` come before any other."""
+        """The best candidates. Concepts in `including` are selected first, however far they are."""
         concepts = self._roughly_nearest(vector, list(including))
         to_mean = _products(self._index.concept_vectors[concepts], vector)
         bonus = 2 * np.isin(concepts, list(including))
@@ -70,5 +71,5 @@ def _products(rows: Floats, vector: Floats) -> Floats:
 
 
 def _highest(values: Floats, count: int) -> Ints:
-    """Their positions, in the order of position."""
+    """The positions of the `count` highest values, sorted by position."""
     return np.sort(np.argpartition(-values, min(count, len(values)) - 1)[:count])

@@ -26,13 +26,13 @@ _HEADERS = {
     "reuse": ["reuselevel"],
 }
 _KNOWN_HEADERS = {header for headers in _HEADERS.values() for header in headers}
-_OCCUPATION_CODE = "o*netsoccode"  # beside this column, "Title" is an occupation's
+_OCCUPATION_CODE = "o*netsoccode"  # in a table with this column, "Title" names an occupation
 _ALIAS_SEPARATOR = re.compile(r"[\n|;]")
 _LONGEST_NAME = 1000
 
 
 class _Headers(ReadOptions):
-    """Knows only the given headers. The names of postings' columns mean nothing here."""
+    """Makes the postings reader look only for the given headers, not its usual text columns."""
 
     def is_text_column(self, name: str) -> bool:
         return len(name) <= _LONGEST_NAME and name_key(name) in self.text_columns
@@ -74,7 +74,10 @@ class Table:
             )
 
     def _find_header(self, asked: Sequence[str]) -> tuple[Sequence[str], list[str]]:
-        """A later row is the header only on good evidence, as a cell may well read "Skill"."""
+        """The names that mark the header row (none if it is the first row), and its columns.
+
+        A later row is the header only on good evidence, as a data cell may also read "Skill".
+        """
         named = self._first_row(self._labels)
         plain = named if "json" in self.file.format else self._first_row([])
         keys = set(map(name_key, named))
@@ -123,5 +126,5 @@ class Table:
 
 
 def _filled(header: Collection[str]) -> int:
-    """How many cells a header had. The readers call an empty one "column 3"."""
+    """Counts a header's non-empty cells. The readers give empty ones names like "column 3"."""
     return sum(not re.fullmatch(r"column \d+", name) for name in header)
