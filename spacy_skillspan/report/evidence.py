@@ -41,18 +41,14 @@ def gather_evidence(
     sizes = dict.fromkeys(few, _EXAMPLES) | dict.fromkeys(scopes, _MOST_SAMPLED)
     if not sizes:
         return {}
-    _define_uses(db, sizes)
+    _find_uses(db, sizes)
     drawn = db.execute(
         f"""SELECT scope, id, text, is_skill, posting, place >> 31, place & 2147483647 FROM (
             SELECT scope, unnest(drawn[:size], recursive := true) FROM (
                 SELECT scope, any_value(size) AS size,
                     arg_min({{number: number, place: place, sense: sense}},
                         (number::BIGINT << 32) + (place >> 31), {_MOST_SAMPLED}) AS drawn
-                FROM scoped JOIN tallies USING (item)
-                -- The lowest numbers are drawn, so a common item needs no look at the high ones.
-                WHERE name <> ''
-                    OR number * postings < (4 * size + 20) * (SELECT count(*) FROM counted)
-                GROUP BY scope)
+                FROM candidates GROUP BY scope)
         ) JOIN counted USING (number) JOIN senses ON senses.rowid = sense
         QUALIFY row_number() OVER (PARTITION BY scope, number ORDER BY place, text) = 1
         ORDER BY scope, number"""
@@ -71,19 +67,37 @@ def gather_evidence(
     return dict(zip(sizes, found, strict=True))
 
 
-def _define_uses(db: Database, sizes: dict[Scope, int]) -> None:
+def _find_uses(db: Database, sizes: dict[Scope, int]) -> None:
+    """Makes `candidates`, to draw examples from, and `part_senses`, to count wordings from."""
     items, columns, parts = zip(*sizes, strict=True)
     table = {"item": pyarrow.array(items, "uint64"), "name": columns, "part": parts}
     db.register(
         "scopes", pyarrow.table(table | {"scope": range(len(sizes)), "size": list(sizes.values())})
     )
-    selected = "SELECT scope, item, size, name, number, place, sense FROM sayings"
-    queries = [f"{selected} JOIN scopes USING (item) WHERE name = ''"] + [
-        f"""{selected} JOIN (SELECT number, {column} AS part FROM counted) USING (number)
+    # The lowest numbers are drawn, so a common item needs no look at the high ones.
+    low = "number * postings < (4 * size + 20) * (SELECT count(*) FROM counted)"
+    whole = "FROM sayings JOIN (FROM scopes JOIN tallies USING (item) WHERE name = '') USING (item)"
+    parts_of = " UNION ALL ".join(
+        f"""SELECT scope, size, number, place, sense FROM sayings
+        JOIN (SELECT number, {column} AS part FROM counted) USING (number)
         JOIN scopes USING (item, part) WHERE name = '{column}'"""
         for column in sorted(set(columns) - {""})
-    ]
-    db.execute(f"CREATE OR REPLACE VIEW scoped AS {' UNION ALL '.join(queries)}")
+    )
+    db.execute(
+        f"""CREATE OR REPLACE TABLE in_parts AS
+        {parts_of or f"SELECT scope, size, number, place, sense {whole} LIMIT 0"};
+
+        CREATE OR REPLACE TABLE part_senses AS
+        SELECT scope, sense, count(*) AS postings FROM in_parts GROUP BY scope, sense;
+
+        CREATE OR REPLACE TABLE candidates AS
+        SELECT scope, size, number, place, sense {whole} WHERE {low}
+        UNION ALL
+        SELECT in_parts.* FROM in_parts JOIN (
+            SELECT scope, sum(postings) AS postings FROM part_senses GROUP BY scope) USING (scope)
+        WHERE {low};
+        DROP TABLE in_parts"""
+    )
 
 
 def _wordings(db: Database) -> list[dict[str, Any]]:
@@ -93,9 +107,9 @@ def _wordings(db: Database) -> list[dict[str, Any]]:
             SELECT scope, text, postings FROM spellings JOIN scopes USING (item)
             WHERE name = '' AND place <= {WORDINGS_SHOWN}
             UNION ALL
-            SELECT scope, text, count(*) AS postings FROM scoped JOIN senses ON senses.rowid = sense
-            WHERE scoped.name <> '' GROUP BY scope, text
-            QUALIFY row_number() OVER (PARTITION BY scope ORDER BY postings DESC, text)
+            SELECT scope, text, sum(postings)::BIGINT AS uses
+            FROM part_senses JOIN senses ON senses.rowid = sense GROUP BY scope, text
+            QUALIFY row_number() OVER (PARTITION BY scope ORDER BY uses DESC, text)
                 <= {WORDINGS_SHOWN}
         ) ORDER BY postings DESC, text""",
     )
