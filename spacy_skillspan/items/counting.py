@@ -213,7 +213,8 @@ class _Span:
         if self.label == "SKILL":
             yield self.indices
         elif credentials := [match for match in found if match.spelling.kind == "credential"]:
-            subject = range(credentials[-1].end + 1, self.indices.stop)
+            end = credentials[-1].end  # the spelling may include the "in", as "degree in" does
+            subject = range(end + (self.words[end - 1].key != "in"), self.indices.stop)
             if subject and self.words[subject.start - 1].key == "in" and rest[-1] in subject:
                 yield subject
         else:

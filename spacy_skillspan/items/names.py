@@ -111,7 +111,14 @@ class Names:
         self._words = {key for keys in self._names.spellings for key in keys}
 
     def names_in(self, words: Sequence[Word]) -> list[Match]:
-        return list(self._names.find([self._unversioned(word.key) for word in words]))
+        keys = [self._unversioned(word.key) for word in words]
+        matches: list[Match] = []
+        for match in self._names.find(keys):
+            if matches and _ends_credential(matches[-1], match, keys):
+                matches[-1] = matches[-1]._replace(end=match.first + 1)
+            else:
+                matches.append(match)
+        return matches
 
     def _unversioned(self, key: str) -> str:
         return key if key in self._words else _VERSION.sub("", key)
@@ -141,11 +148,27 @@ class Names:
         return list(self._topics.find([root_of(key) for key in keys]))
 
 
+def _ends_credential(before: Match, match: Match, keys: Sequence[str]) -> bool:
+    """In "MBA degree" and "Juris Doctor (JD) degree", the last word is no second degree."""
+    return (
+        before.spelling.kind == "credential"
+        and list(keys[match.first : match.end]) in (["degree"], ["degree", "in"])
+        and list(keys[before.end : match.first]) in ([], [")"])
+    )
+
+
 def _variants(keys: tuple[str, ...], spelling: Spelling) -> Iterator[tuple[str, ...]]:
-    """Other ways to write a name: "PowerBI" for "Power BI", "Node JS", and plurals."""
+    """Other ways to write a name: "PowerBI" for "Power BI", "Node JS", and plurals.
+
+    A credential may gain or lose a possessive, as in "associate's degree" and "bachelor degree".
+    """
     if len(keys) > 1 and len(joined := "".join(keys)) > 3 and root_of(joined) == joined:
         yield (joined,)
     if "." in spelling.text[1:-1] and not spelling.mark:
         yield keys_of(spelling.text[0] + spelling.text[1:].replace(".", " "))
     if spelling.kind != "language" and not spelling.mark and len(spelling.text) > 2:
         yield (*keys[:-1], keys[-1] + "s")
+    if spelling.kind == "credential" and len(keys) > 1 and not spelling.mark:
+        yield (keys[0] + "s", *keys[1:])
+        if spelling.text == spelling.name and "'s " in spelling.text:
+            yield keys_of(spelling.text.replace("'s ", " "))

@@ -54,6 +54,16 @@ def test_the_cases(nlp, case, request):
         ("Fluent in a [non-English language]", []),
         ("SQL and [WR&R]", []),
         ("[Python & R]", ["Python", "R"]),
+        ("An [Associate’s degree in purchasing]", ["associate degree"]),
+        ("An [Associates Degree]", ["associate degree"]),
+        ("A [Bachelor degree in Finance]", ["bachelor's degree"]),
+        ("A [Masters of Science]", ["master's degree"]),
+        ("You are a [master in sales].", []),
+        ("A [Bachelor's (BA) degree] in law", ["bachelor's degree"]),
+        ("A [Juris Doctor (JD) degree]", ["law degree"]),
+        ("An [MBA degree in Finance]", ["MBA"]),
+        ("An [MBA or degree in Finance]", ["MBA", "college degree"]),
+        ("Welding to [AWS D1.1 standards]", []),
     ],
 )
 def test_a_name_counts_only_where_it_is_used_as_one(marked, expected):
@@ -95,3 +105,10 @@ def test_the_vocabulary_is_large_and_no_spelling_has_two_meanings():
     for spelling in bundled_spellings():
         meanings[keys_of(spelling.text), spelling.kind == "phrase"].add(spelling.name)
     assert [found for found in meanings.values() if len(found) > 1] == []
+
+
+@pytest.mark.parametrize("degree", ["Degree", "Bachelor's degree", "Master's", "MBA degree"])
+def test_the_subject_of_a_degree_is_an_item_too(degree):
+    items = finder.of_phrase(f"{degree} in Acupuncture", "KNOWLEDGE")
+    assert [item["kind"] for item in items] == ["credential", "phrase"]
+    assert items[1]["name"] == "acupuncture"
