@@ -77,10 +77,12 @@ def _find_uses(db: Database, sizes: dict[Scope, int]) -> None:
     # The lowest numbers are drawn, so a common item needs no look at the high ones.
     low = "number * postings < (4 * size + 20) * (SELECT count(*) FROM counted)"
     whole = "FROM sayings JOIN (FROM scopes JOIN tallies USING (item) WHERE name = '') USING (item)"
+    # One key for both columns keeps DuckDB from pairing every posting with its group's scopes.
     parts_of = " UNION ALL ".join(
         f"""SELECT scope, size, number, place, sense FROM sayings
-        JOIN (SELECT number, {column} AS part FROM counted) USING (number)
-        JOIN scopes USING (item, part) WHERE name = '{column}'"""
+        JOIN (SELECT number, hash({column}) AS part_key FROM counted) USING (number)
+        JOIN scopes ON hash(sayings.item, part_key) = hash(scopes.item, hash(part))
+        WHERE name = '{column}'"""
         for column in sorted(set(columns) - {""})
     )
     db.execute(
