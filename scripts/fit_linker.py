@@ -46,8 +46,8 @@ def main(
     linker = Linker(index, scorers={})
     items = [*model_labelled(linker, data), *validation(linker, data)]
     choices = [*fitting.link_choices(linker, items), *fitting.own_taxonomy_choices(index, items)]
-    linker.scorers = {"links": fitting.fit(choices)}
-    categories = fitting.fit(list(fitting.category_choices(linker, items)))
+    linker.scorers = {"links": fitting.fit_averaged(choices)}
+    categories = fitting.fit_averaged(list(fitting.category_choices(linker, items)))
     scorers = {"links": linker.scorers["links"].to_json(), "categories": categories.to_json()}
     with replacing_file(output) as draft:
         draft.write_text(json.dumps(scorers) + "\n")

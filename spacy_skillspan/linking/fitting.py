@@ -18,6 +18,7 @@ from .scorer import Bools, Scorer
 _UNITS, _EPOCHS, _BATCH, _RATE, _DECAY = 16, 40, 128, 0.01, 2e-3
 _OWN_TAXONOMIES = ((150, 0), (600, 2), (3000, 0), (3000, 2))  # concepts, and aliases of each
 _OWN_WEIGHT = 0.5
+_SEEDS = 4
 
 
 class Labelled(NamedTuple):
@@ -138,6 +139,18 @@ def fit(choices: Sequence[Choice], seed: int = 0) -> Scorer:
     direct, hidden = direct / spread, hidden / spread[:, None]
     direct[0] -= mean @ direct
     return Scorer(names, direct, hidden, -mean @ hidden, output)
+
+
+def fit_averaged(choices: Sequence[Choice]) -> Scorer:
+    """One network whose logits are the mean of several fits', as a single fit varies by seed."""
+    fits = [fit(choices, seed) for seed in range(_SEEDS)]
+    return Scorer(
+        fits[0].names,
+        np.mean([each.direct for each in fits], axis=0),
+        np.hstack([each.hidden for each in fits]),
+        np.hstack([each.bias for each in fits]),
+        np.hstack([each.output for each in fits]) / len(fits),
+    )
 
 
 def _gradients(

@@ -195,7 +195,7 @@ class Linker:
             return scores
         is_esco = 1 - found.features["own taxonomy"]
         share = _PRECEDENT_WEIGHT * (1 - (scores * (1 - is_esco)).sum())
-        is_best = np.isin(found.nearest.concepts, answer.concepts[:1])
+        is_best = np.isin(found.nearest.concepts, answer.concepts[:1]) & (not answer.prefers_none)
         mixed: Floats = scores * (1 - _PRECEDENT_WEIGHT * is_esco)
         return mixed + is_best * share / (1 + answer.may_be_none)
 

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ class Answer(NamedTuple):
     concepts: list[int]  # the acceptable ones, best first, as positions in the index
     may_be_none: bool
     is_vague: bool = False  # it names no skill, so it has no category either
+    prefers_none: bool = False  # the concepts are close, but their labels would misname it
 
 
 class Neighbours(NamedTuple):
@@ -44,7 +46,7 @@ def parse_answer(text: str, positions: Mapping[str, int]) -> Answer:
     """From ids of concepts, "none" and "vague". A concept that the index lacks is left out."""
     words = text.split()
     concepts = [positions[word] for word in words if word in positions]
-    return Answer(concepts, _NONE in words or not concepts, _VAGUE in words)
+    return Answer(concepts, _NONE in words or not concepts, _VAGUE in words, words[:1] == [_NONE])
 
 
 def labelled_phrases() -> list[tuple[str, Kind, str]]:
@@ -52,6 +54,17 @@ def labelled_phrases() -> list[tuple[str, Kind, str]]:
     with PHRASES_FILE.open(encoding="utf-8", newline="") as file:
         rows: Iterable[Any] = csv.DictReader(file, delimiter="\t")
         return [(row["name"], row["kind"], row["answers"]) for row in rows]
+
+
+def names_no_skill(phrase: str) -> bool:
+    """Whether the phrase was labelled as vague, as "development" and "best practices" were."""
+    return exact_key(phrase) in _vague_keys()
+
+
+@cache
+def _vague_keys() -> frozenset[str]:
+    rows = labelled_phrases()
+    return frozenset(exact_key(name) for name, _, text in rows if _VAGUE in text.split())
 
 
 class Precedents:

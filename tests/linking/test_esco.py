@@ -46,6 +46,12 @@ def test_the_cases(linker):
     assert len(wrong := missed(linker, HARD_CASES)) <= 0.2 * len(HARD_CASES), wrong
 
 
+@pytest.mark.parametrize("phrase", ["real estate", "software development", "quality control"])
+def test_a_close_concept_that_would_misname_a_phrase_is_only_a_candidate(linker, phrase):
+    found = linker.link(phrase)
+    assert found["concept"] is None and found["candidates"]
+
+
 def test_every_labelled_answer_is_one_concept(linker):
     positions = esco_positions(linker.index)
     assert len(positions) == len(linker.index.concepts)

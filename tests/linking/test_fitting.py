@@ -20,7 +20,8 @@ def linker(taxonomy):
     return Linker(load_index(taxonomy, threads=1))
 
 
-def test_fitting_finds_known_probabilities_which_survive_saving():
+@pytest.mark.parametrize("fit", [fitting.fit, fitting.fit_averaged])
+def test_fitting_finds_known_probabilities_which_survive_saving(fit):
     chance, choices, expected = np.random.default_rng(0), [], []
     for _ in range(3000):
         values = chance.normal(5, 1, chance.integers(1, 4))
@@ -29,7 +30,7 @@ def test_fitting_finds_known_probabilities_which_survive_saving():
         right = np.arange(len(odds)) == chance.choice(len(odds), p=expected[-1])
         matrix = np.stack([np.ones_like(values), values], axis=1)
         choices.append(fitting.Choice(["any", "value"], matrix, right[:-1], right[-1], 1))
-    saved = json.loads(json.dumps(fitting.fit(choices).to_json()))
+    saved = json.loads(json.dumps(fit(choices).to_json()))
     scorer = Scorer(saved.pop("names"), **{key: np.array(value) for key, value in saved.items()})
     found = np.concatenate([scorer.probabilities(choice.matrix) for choice in choices])
     assert np.abs(found - np.concatenate([shares[:-1] for shares in expected])).mean() < 0.02
