@@ -6,6 +6,7 @@ from math import ceil
 from statistics import mean
 from typing import Any
 
+from ..linking.precedents import names_no_skill
 from . import charts
 from .counting import MOST_ITEMS
 from .demand import Demand
@@ -43,6 +44,7 @@ class Sections:
     def _show(self, rows: Rows, column: str = "") -> Rows:
         for row in rows:
             row["scope"] = Scope(row["item"], column, row["part"] if column else "")
+            row["is_vague"] = row.get("item_kind") == "phrase" and names_no_skill(row["name"])
             self.shown.append(row["scope"])
         return rows
 

@@ -1,4 +1,5 @@
 import random
+import re
 from collections import Counter
 
 import duckdb
@@ -191,6 +192,12 @@ def test_boilerplate_is_a_long_passage_that_postings_repeat(report, save, postin
     assert [name for name, item in made.items.items() if item.get("is_boilerplate")] == [
         "promote diversity"
     ]
+
+
+def test_a_phrase_that_names_no_skill_is_marked_as_vague(report, save, posting):
+    made = report(save([posting("[Development], [welding], [Excel] and {best practices}")]))
+    marked = re.findall(r'>([^<>]+)</button> <span class="tag">vague', made.html)
+    assert set(marked) == {"development", "best practices"}
 
 
 def test_each_by_gets_its_tables_and_a_rerun_removes_the_old_ones(report, save, posting, tmp_path):
