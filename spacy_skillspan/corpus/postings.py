@@ -71,6 +71,11 @@ def write_corpus(docs: Iterable[Doc], path: Path) -> None:
         doc_bin.to_disk(draft)
 
 
+def _corpus_paths(train: str | None, extra: str | list[str] | None) -> list[Path]:
+    others = extra if isinstance(extra, list) else [extra]
+    return [Path(name) for name in (train, *others) if name]
+
+
 def corpus_files(path: Path) -> list[Path]:
     """A corpus is one `.spacy` file, or a folder of them."""
     files = sorted(path.glob("*.spacy")) if path.is_dir() else [path]

@@ -16,7 +16,7 @@ from thinc.api import Optimizer
 
 from .._moved import moved_names
 from ..corpus.gold import check_gold, group_spans
-from ..corpus.postings import read_corpus
+from ..corpus.postings import _corpus_paths, read_corpus
 from ..errors import needs_extra
 from ..pipeline.tagger import CrfTagger
 from ..progress import progress
@@ -72,7 +72,7 @@ def make_optimizer(
 def make_window_reader(
     path: str,
     encoder: str,
-    extra: str | None = None,
+    extra: str | list[str] | None = None,
     window: int = 160,
     single_share: float = 0.25,
     empty_share: float = 1.0,
@@ -81,7 +81,7 @@ def make_window_reader(
 ) -> Reader:
     """Reads a training corpus as windows of sentences. Each call gives the next epoch.
 
-    path, extra: a `.spacy` file or a folder of them, and a second one to mix in.
+    path, extra: a `.spacy` file or a folder of them, and another, or a list of others, to mix in.
     encoder, window: the encoder's name, and the most of its wordpieces in a window.
     single_share: the share of windows that are a single sentence.
     empty_share: the share of windows without any span that is kept.
@@ -96,7 +96,7 @@ def make_window_reader(
                 from ..layers.pretrained import tokenizer_json
             windower = Windower(tokenizer_json(encoder), size=window)
             sampler = WindowSampler(windower, single_share, empty_share, augment)
-            corpora = [Path(corpus) for corpus in (path, extra) if corpus]
+            corpora = _corpus_paths(path, extra)
             docs = [doc for corpus in corpora for doc in read_corpus(nlp.vocab, corpus)]
             _take_gold(nlp, docs)
             epochs = sampler.epochs(nlp.vocab, docs, seed)

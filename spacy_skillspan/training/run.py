@@ -13,7 +13,7 @@ from spacy.language import DEFAULT_CONFIG_PATH
 from spacy.util import dot_to_object, load_config, load_meta, set_dot_to_object
 from thinc.api import Config
 
-from ..corpus.postings import corpus_files
+from ..corpus.postings import _corpus_paths, corpus_files
 from ..errors import SkillSpanError
 from ..io.files import digest, folder_digest
 from ..io.replacing import A_PIPELINE, check_folder
@@ -22,7 +22,6 @@ from .code_digest import code_digest
 from .tasks import Tasks, combine, single_task_config
 
 ENCODER_SETTING = "encoder.name"
-_INPUT_PATHS = ("train", "dev", "extra", "start_from")
 # spaCy's defaults, which base.cfg spells out only for `spacy debug`. A fingerprint leaves them
 # out, so that study runs from a config without them still count as done.
 _SPELT_OUT = {
@@ -58,7 +57,9 @@ def train(config: Config, output: Path, *, tasks: Tasks = "multi", gpu_id: int =
     model, stamp, key = output / "model", output / "fingerprint", _run_key(config, tasks)
     if _is_trained(config, output, tasks):
         return model
-    inputs = [config["encoder"]["name"], *(config["paths"][key] for key in _INPUT_PATHS)]
+    paths = config["paths"]
+    corpora = _corpus_paths(paths["train"], paths["extra"])
+    inputs = [config["encoder"]["name"], *corpora, paths["dev"], paths["start_from"]]
     check_folder(model, A_PIPELINE._replace(stale=("*",)), inputs)
     work = output / f"work-{key}"
     work.mkdir(parents=True, exist_ok=True)
@@ -117,7 +118,8 @@ def _dev_score(model: Path) -> float:
 def fingerprint(config: Config, tasks: Tasks) -> str:
     """Changes with the settings, and with the content of every local file that they name."""
     paths = config["paths"]
-    files = [f for key in ("train", "extra") if paths[key] for f in corpus_files(Path(paths[key]))]
+    corpora = _corpus_paths(paths["train"], paths["extra"])
+    files = [file for corpus in corpora for file in corpus_files(corpus)]
     folders = [Path(name) for name in (paths["start_from"], config["encoder"]["name"]) if name]
     contents = [digest(files), *(folder_digest(folder) for folder in folders if folder.is_dir())]
     described = " ".join([_without_defaults(config).to_str(interpolate=False), tasks, *contents])

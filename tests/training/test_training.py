@@ -158,3 +158,14 @@ def test_augmentation_adds_commas_and_keeps_every_span(sample):
         for group in GROUPS:
             before, after = ([b - a for a, b in tags_to_spans(s.tags[group])] for s in (old, new))
             assert before == after
+
+
+def test_every_corpus_in_a_list_of_extra_ones_is_read(make_config, sample):
+    def words_in_an_epoch(extra):
+        settings = {"corpora.train.augment": False, "corpora.train.empty_share": 1.0}
+        config = make_config(**settings, **{"paths.extra": extra}).interpolate()
+        read = spacy.registry.resolve(config["corpora"])["train"]
+        return sum(len(example.reference) for example in read(spacy.blank("en")))
+
+    again = str(sample / "train.spacy")
+    assert words_in_an_epoch([again, again]) == 3 * words_in_an_epoch(None) > 0
