@@ -8,6 +8,10 @@ vars:
   preset: base # or paper, for the paper's hyperparameters
   tasks: multi # or single, for one encoder per group
   version: 0.1.0
+  bundled_version: 0.2.0
+  bundled_credits: >-
+    --credit skillspan --credit skillspan-dev --credit green --credit postings
+    --credit private-postings --credit onet --credit trades
   seed: 0
   gpu_id: -1
   # Options follow the files, as spaCy takes no value that starts with a dash.
@@ -51,7 +55,7 @@ assets:
 
 workflows:
   all: [corpus, train, evaluate, package, install, example]
-  bundled: [corpus, trades, teachers, transfer-set, label, student, bundle]
+  bundled: [corpus, trades, teachers, transfer-set, label, student, bundle, fast-student, fast-bundle]
   finetune: [corpus, train, own-corpus, own-train, own-package, own-compare]
 
 commands:
@@ -191,8 +195,9 @@ commands:
         --train training/taught --dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
       - >-
         python scripts/train.py configs/base.cfg configs/sm.cfg --output training/sm
-        --train corpus/train.spacy --dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
-        --set paths.start_from=training/distil/model --set paths.extra=corpus/trades-train.spacy
+        --train corpus/train.spacy --dev corpus/trades-dev.spacy --gpu-id ${vars.gpu_id}
+        --set 'paths.extra=["corpus/dev.spacy","corpus/trades-train.spacy"]'
+        --set paths.start_from=training/distil/model
     deps: [configs/base.cfg, configs/distil.cfg, configs/sm.cfg, training/taught, corpus/train.spacy]
 
   - name: bundle
@@ -200,15 +205,43 @@ commands:
     script:
       - python scripts/export.py training/sm/model training/sm/int8
       - >-
-        python scripts/evaluate.py training/sm/int8 corpus/dev.spacy corpus/test.spacy
+        python scripts/evaluate.py training/sm/int8 corpus/trades-dev.spacy corpus/test.spacy
         --cases tests/data/raw-text.jsonl --scraped tests/data/scraped-text.jsonl
         --output metrics/sm.json
       - >-
-        python scripts/bundle.py training/sm/int8 metrics/sm.json --version ${vars.version}
-        --credit skillspan --credit green --credit postings --credit private-postings
-        --credit onet --credit trades
+        python scripts/bundle.py training/sm/int8 metrics/sm.json
+        --version ${vars.bundled_version} ${vars.bundled_credits}
     deps: [scripts/bundle.py, training/sm/model]
     outputs: [spacy_skillspan/models/en_skillspan_sm]
+
+  - name: fast-student
+    help: Keep five layers of the distilled student, distil them again, then finish on gold.
+    script:
+      - >-
+        python scripts/train.py configs/base.cfg configs/distil.cfg configs/xs.cfg
+        --train training/taught --dev corpus/dev.spacy --gpu-id ${vars.gpu_id}
+        --set paths.start_from=training/distil/model --set training.max_steps=4000
+        --output training/distil-xs
+      - >-
+        python scripts/train.py configs/base.cfg configs/sm.cfg configs/xs.cfg --output training/xs
+        --train corpus/train.spacy --dev corpus/trades-dev.spacy --gpu-id ${vars.gpu_id}
+        --set 'paths.extra=["corpus/dev.spacy","corpus/trades-train.spacy"]'
+        --set paths.start_from=training/distil-xs/model
+    deps: [configs/xs.cfg, training/distil/model, training/taught, corpus/train.spacy]
+
+  - name: fast-bundle
+    help: Export and score that student, and put it into the library as en_skillspan_xs.
+    script:
+      - python scripts/export.py training/xs/model training/xs/int8
+      - >-
+        python scripts/evaluate.py training/xs/int8 corpus/trades-dev.spacy corpus/test.spacy
+        --cases tests/data/raw-text.jsonl --scraped tests/data/scraped-text.jsonl
+        --output metrics/xs.json
+      - >-
+        python scripts/bundle.py training/xs/int8 metrics/xs.json --name skillspan_xs
+        --version ${vars.bundled_version} ${vars.bundled_credits}
+    deps: [scripts/bundle.py, training/xs/model]
+    outputs: [spacy_skillspan/models/en_skillspan_xs]
 
   # These have no outputs, as the scripts themselves skip what is done.
   - name: adapt

@@ -82,6 +82,21 @@ def measure(model: str, sample: list[str], postings: list[str], seconds: float) 
     return result | {"postings": len(costs), "words_per_cpu_second": rate, "peak_mb": peak}
 
 
+def rates_in_turns(models: list[str], postings: list[str], seconds: float) -> dict[str, float]:
+    """The models take turns at each posting, so that a machine's changing speed slows all alike."""
+    pipelines = {model: spacy_skillspan.load(model, threads=1) for model in models}
+    costs, words = dict.fromkeys(models, 0.0), 0
+    for text in postings:
+        for model, tag in pipelines.items():
+            started = time.process_time()
+            tag(text)
+            costs[model] += time.process_time() - started
+        words += word_count([text])
+        if max(costs.values()) > seconds:
+            break
+    return {model: words / cost for model, cost in costs.items()}
+
+
 def memory_over(texts: list[str]) -> dict[int, float]:
     docs = enumerate(spacy_skillspan.load(threads=1).pipe(texts), start=1)
     return {done: megabytes() for done, _ in docs if done % (len(texts) // 5) == 0}
@@ -103,10 +118,13 @@ def main(
     texts = real_postings(data)
     sample = sampled_sentences(texts, sample_words)
     results: dict[str, Any] = {BASELINE: in_new_process(measure, BASELINE, sample, [], 0)}
-    for name in ("en_skillspan_sm", *(model or [])):
+    names = ["en_skillspan_sm", *(model or [])]
+    for name in names:
         result = results[name] = in_new_process(measure, name, sample, texts[:500], seconds)
         baseline_rate = results[BASELINE]["words_per_cpu_second"]
         result["times_baseline"] = result["sample_words_per_cpu_second"] / baseline_rate
+    if model:
+        results["rates_in_turns"] = in_new_process(rates_in_turns, names, texts[:500], seconds)
     if memory_postings:
         short = snippets(texts, memory_postings, memory_words)
         results["mb_after_postings"] = in_new_process(memory_over, short)

@@ -1,6 +1,5 @@
 """Put an exported pipeline into the library, with a model card made from its metrics."""
 
-import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +8,8 @@ from typer import Option
 from wasabi import msg
 
 from spacy_skillspan.cli.running import run_script
-from spacy_skillspan.io.replacing import A_PIPELINE, replacing_folder
-from spacy_skillspan.release.card import model_card, release_meta
+from spacy_skillspan.release.bundling import _bundle
+from spacy_skillspan.release.card import release_meta
 from spacy_skillspan.tagging.onnx_model import BUNDLED_PIPELINE
 
 
@@ -19,15 +18,11 @@ def main(
     metrics: Path,
     version: Annotated[str, Option()],
     credit: Annotated[list[str], Option(help="A data source for the card.")],
+    name: Annotated[str, Option(help="The pipeline's name, without 'en_'.")] = "skillspan_sm",
 ) -> None:
     measured = srsly.read_json(metrics)
-    meta = srsly.read_json(model / "meta.json")
-    meta |= release_meta("skillspan_sm", version, measured, credit)
-    with replacing_folder(BUNDLED_PIPELINE, A_PIPELINE, [model]) as draft:
-        shutil.copytree(model, draft, dirs_exist_ok=True)
-        srsly.write_json(draft / "meta.json", meta)
-        (draft / "README.md").write_text(model_card(meta, measured), encoding="utf-8")
-    msg.good(f"Bundled {model}")
+    released = release_meta(name, version, measured, credit)
+    msg.good(f"Bundled {model} as {_bundle(model, released, measured, BUNDLED_PIPELINE.parent)}")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Option
 
 Model = Annotated[
-    str | None, Option(help="An installed pipeline or its folder. Default: the bundled one.")
+    str | None,
+    Option(help="A pipeline's name or folder. Default: en_skillspan_sm. Faster: en_skillspan_xs."),
 ]
 Taxonomy = Annotated[Path | None, Option(help="Link spans to this index from `skillspan index`.")]
 TopK = Annotated[int, Option(min=0, max=100, help="Candidate concepts to list for each span.")]

@@ -15,11 +15,15 @@ from ..io.writers.journal import EarlierRecords, Journal
 from ..io.writers.results import output_format, read_json_lines, write_results
 from ..items.overrides import read_overrides
 from ..linking.index import load_index
-from ..pipeline.loading import locate
+from ..pipeline.loading import describe, locate
 from ..pipeline.record_docs import record_to_doc
 from ..progress import progress
 from ..records import Record
+from ..tagging.onnx_model import BUNDLED_PIPELINE
 from .stream import Extractor
+
+# The digest of en_skillspan_sm 0.1.0. An upgrade removes it, which must not strand its runs.
+_FIRST_BUNDLED_MODEL = "8a90d2c208dbf3e803d46e8fc70ef3f64216709f11519b49b2d8d370a65ab517"
 
 
 @dataclass
@@ -59,7 +63,10 @@ class Job:
         """Returns how many rows failed, counting those from before a resume."""
         check_output(output, self._inputs())
         ids = (posting.id.encode(errors="replace").decode() for posting in chain(*self._sources))
-        journal = Journal(output, self._settings(), resume=resume, ids=ids, notify=self.notify)
+        old = {"model": _FIRST_BUNDLED_MODEL} if locate(self.model) == BUNDLED_PIPELINE else {}
+        journal = Journal(
+            output, self._settings(), resume=resume, ids=ids, notify=self.notify, superseded=old
+        )
         with journal:
             if done := max(journal.done, journal.earlier.count if journal.earlier else 0):
                 self.notify(f"Resuming after {done:,} of {self.total:,} postings")
@@ -67,6 +74,12 @@ class Job:
                 self.notify(
                     "An earlier release started this run. Its spans are kept and get today's "
                     "fields, and only texts that are now read differently are tagged again."
+                )
+            if journal.earlier and journal.earlier.model not in (None, describe(self.model)):
+                self.notify(
+                    f"The postings so far were tagged by {journal.earlier.model}, and the rest "
+                    f"will be by {describe(self.model)}. Each record names its model. For results "
+                    f"from one model, stop, delete {journal.folder} and start again."
                 )
             records = self.records(journal.done, journal.earlier)
             for record in progress(

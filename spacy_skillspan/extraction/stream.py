@@ -25,7 +25,7 @@ from .tagging import SpanFinder
 
 PostingLike = Posting | Mapping[str, Any] | str | None
 
-_NO_SPANS = zlib.compress(b"[[], []]")
+_NO_SPANS = zlib.compress(b"[[], [], null]")
 _CACHE_BYTES = 16 * 2**20
 _CACHE_ENTRY_BYTES = 300
 _AHEAD_PER_WORKER = 8
@@ -143,9 +143,9 @@ class Extractor:
             if key in self._cache:
                 return self._cache[key]
         if earlier := self._find_earlier(text):
-            found = self._find_spans.completed(earlier)
+            found = *self._find_spans.completed(earlier), earlier["model"]
         else:
-            found = self._find_spans.spans_and_warnings(text)
+            found = *self._find_spans.spans_and_warnings(text), None
         packed = zlib.compress(json.dumps(found).encode(), level=1)
         with self._lock:
             if self._cache.getsizeof(packed) <= _CACHE_BYTES:
@@ -158,8 +158,8 @@ class Extractor:
         except Exception as error:  # one posting must not end a run of millions
             problem = f"The model failed on this posting: {type(error).__name__}: {error}"
             return make_record(replace(posting, error=problem), [], self.model)
-        spans, warnings = json.loads(zlib.decompress(packed))
-        return make_record(posting, spans, self.model, warnings)
+        spans, warnings, earlier_model = json.loads(zlib.decompress(packed))
+        return make_record(posting, spans, earlier_model or self.model, warnings)
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)

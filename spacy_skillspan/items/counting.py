@@ -1,7 +1,7 @@
 """From spans to the items that they are counted as. The word lists here are model-written."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -82,13 +82,32 @@ class ItemFinder:
         sure_kinds = {match.spelling.kind for match in matches if not match.spelling.mark}
         if sum(match.spelling.kind == "tool" for match in matches) > 1:
             sure_kinds.add("tool")
+
+        def items_in(indices: range, label: str) -> list[Item]:
+            if not indices:
+                return []
+            inside = slice(bisect_right(lasts, indices.start), bisect_left(firsts, indices.stop))
+            return list(self._items(_Span(words, indices, label, matches[inside], sure_kinds)))
+
+        places = [
+            range(bisect_right(ends, start), bisect_left(starts, end))[:_LONGEST_SPAN]
+            for start, end, _ in spans
+        ]
+        marked = {index for place in places for index in place}
+        unmarked_credentials = {
+            match.end: match
+            for match in matches
+            if match.spelling.kind == "credential"
+            and marked.isdisjoint(range(match.first, match.end))
+        }
         found = []
-        for start, end, label in spans:
-            first = bisect_right(ends, start)
-            last = min(bisect_left(starts, end), first + _LONGEST_SPAN)
-            touching = matches[bisect_right(lasts, first) : bisect_left(firsts, last)]
-            span = _Span(words, range(first, last), label, touching, sure_kinds)
-            items = list(self._items(span)) if first < last else []
+        for place, (*_, label) in zip(places, spans, strict=True):
+            items = items_in(place, label)
+            if items and label == "KNOWLEDGE":
+                before = items_in(
+                    _credentials_before(place.start, words, unmarked_credentials), label
+                )
+                items = [item for item in before if item["kind"] == "credential"] + items
             found.append(self.overrides.apply(items))
         return found
 
@@ -221,6 +240,20 @@ class _Span:
             runs = groupby(self.indices, key=lambda index: self.words[index].key in SEPARATORS)
             parts = (list(run) for _, run in runs)
             yield from (part for part in parts if any(index in rest for index in part))
+
+
+def _credentials_before(subject: int, words: Sequence[Word], by_end: Mapping[int, Match]) -> range:
+    """The words "BSc or MSc in" before a subject. The corpus often marks the subject alone."""
+    first = end = subject - (subject > 0 and words[subject - 1].key in ARTICLES)
+    if end > 0 and words[end - 1].key == "in":
+        at = end
+        while match := by_end.get(at) or by_end.get(at - 1):
+            at = first = match.first
+            while at > 1 and _ends_part(words[at - 1].key) and _ends_part(words[at - 2].key):
+                at -= 1
+            if not _ends_part(words[at - 1].key):
+                break
+    return range(first, end)
 
 
 def _letters(text: str) -> str:

@@ -20,8 +20,11 @@ from .linker import SpanLinker
 
 def locate(model: str | Path | None) -> Path:
     """The folder that holds a pipeline's config and weights."""
-    if model is None or model == BUNDLED_PIPELINE.name:
+    if model is None:
         return BUNDLED_PIPELINE
+    for bundled in BUNDLED_PIPELINE.parent.iterdir():
+        if model == bundled.name:
+            return bundled
     if (Path(model) / "config.cfg").is_file() and (Path(model) / "meta.json").is_file():
         return Path(model)
     if isinstance(model, str) and model.isidentifier() and is_package(model):
@@ -50,7 +53,7 @@ def load(
 ) -> Language:
     """Load a pipeline: by default the bundled `en_skillspan_sm`, which needs no torch.
 
-    model: an installed pipeline's name, or a pipeline's folder.
+    model: the faster `en_skillspan_xs`, an installed pipeline's name, or a pipeline's folder.
     taxonomy: an index folder from `skillspan index`, to link the spans.
     top_k: how many candidate concepts to keep for each span.
     threads: the CPU threads for the encoder; 0 is one per available core.

@@ -15,6 +15,12 @@ CREDITS = {
         "url": "https://github.com/kris927b/SkillSpan",
         "license": "MIT; TECH text CC BY-SA",
     },
+    "skillspan-dev": {
+        "name": "SkillSpan's dev split too, which is why no score on it is given",
+        "author": "Zhang, Jensen, Sonniks and Plank (NAACL 2022)",
+        "url": "https://github.com/kris927b/SkillSpan",
+        "license": "MIT; TECH text CC BY-SA",
+    },
     "green": {
         "name": "UK job adverts (the text only, model-labelled)",
         "author": "Green, Maynard and Lin (2022)",
@@ -34,7 +40,7 @@ CREDITS = {
         "license": "CC BY-SA 4.0 and CC0; third-party copies, whose terms were not re-checked",
     },
     "trades": {
-        "name": "Lines from other trades (model-labelled, and partly model-written)",
+        "name": "Lines from other trades (partly model-written; model-labelled like trades-dev)",
         "author": "spacy-skillspan",
         "url": "corpus/labels",
         "license": "MIT for the labels and the written lines",

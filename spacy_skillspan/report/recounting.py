@@ -92,7 +92,13 @@ class _Counter:
         if row["uri"] and len(items) == 1 and not self._is_overridden(row):
             concept = Link(uri=row["uri"], label=row["concept"], score=1.0)
             return self.overrides.apply([linked_item(items[0], concept)])
-        return items
+        return self.overrides.apply(self._credentials_outside(row)) + items
+
+    def _credentials_outside(self, row: dict[str, Any]) -> list[Item]:
+        """A subject's stored items may hold the degree before it, which its own words lack."""
+        stored = [item for item in row["items"] or () if item["kind"] == "credential"]
+        own = self.plain.of_phrase(row["text"], row["label"]) if stored else []
+        return [] if any(item["kind"] == "credential" for item in own) else stored
 
     def _reads_differently(self, row: dict[str, Any]) -> bool:
         """Stored items were found with the whole sentence, so only a rule replaces them."""

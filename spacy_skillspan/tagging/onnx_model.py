@@ -16,11 +16,13 @@ from ..text.reading import Reading
 from .bio import GROUPS, TAG_COUNT
 from .crf import Crf, Floats
 from .onnx_session import Session
+from .shared_weights import _read_graph
 from .windows import NO_WORD, Windower
 
 MODEL_FORMAT = 2
 GRAPH, TOKENIZER, SETTINGS = FILES = ("encoder.onnx", "tokenizer.json", "settings.json")
 BUNDLED_PIPELINE = Path(__file__).parent.parent / "models" / "en_skillspan_sm"
+_BUNDLED_GRAPH = BUNDLED_PIPELINE / "skillspan" / GRAPH
 
 
 def _member_prefixes(settings: Mapping[str, Any]) -> list[str]:
@@ -54,9 +56,11 @@ class OnnxModel:
 
     @classmethod
     def from_folder(cls, folder: Path, threads: int) -> "OnnxModel":
-        prefixes = _member_prefixes(json.loads((folder / SETTINGS).read_bytes()))
-        names = [prefix + name for prefix in prefixes for name in (GRAPH, TOKENIZER)]
-        return cls({name: (folder / name).read_bytes() for name in (*names, SETTINGS)}, threads)
+        settings, files = (folder / SETTINGS).read_bytes(), {}
+        for prefix in _member_prefixes(json.loads(settings)):
+            files[prefix + GRAPH] = _read_graph(folder / (prefix + GRAPH), _BUNDLED_GRAPH)
+            files[prefix + TOKENIZER] = (folder / (prefix + TOKENIZER)).read_bytes()
+        return cls(files | {SETTINGS: settings}, threads)
 
     def emissions(self, reading: Reading) -> dict[str, Floats]:
         """`(words, 3)` scores for each group. An ensemble gives the mean of its members'."""

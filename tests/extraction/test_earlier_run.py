@@ -50,9 +50,23 @@ def test_it_ends_as_a_new_run_does_even_if_it_is_stopped_again(cli, stopped, tmp
     assert kept["score"] == 0.0001 and kept | {"score": 0} == new[0]["spans"][0] | {"score": 0}
 
 
+def test_a_run_of_the_first_bundled_model_goes_on_and_names_both_models(cli, stopped, tmp_path):
+    folder, command = stopped
+    settings = json.loads((folder / "settings.json").read_text())
+    settings["model"] = "8a90d2c208dbf3e803d46e8fc70ef3f64216709f11519b49b2d8d370a65ab517"
+    (folder / "settings.json").write_text(json.dumps(settings))
+    records = [record | {"model": "en_skillspan_sm-0.1.0"} for record in read(folder / "records")]
+    (folder / "records").write_text("".join(json.dumps(record) + "\n" for record in records))
+    said = cli(*command[:-2], "-o", "out.jsonl", "--resume").stderr
+    assert "tagged by en_skillspan_sm-0.1.0, and the rest" in said
+    kept, *others = read(tmp_path / "out.jsonl")
+    assert (kept["model"], kept["spans"][0]["score"]) == ("en_skillspan_sm-0.1.0", 0.0001)
+    assert [record["model"] for record in others] == ["en_skillspan_sm-0.2.0"] * 2
+
+
 def test_with_another_model_it_is_refused_and_left_as_it_was(cli, stopped):
     folder, command = stopped
     before = {name: (folder / name).read_bytes() for name in ("records", "settings.json")}
-    with pytest.raises(SkillSpanError, match="model changed. An earlier release.*Finish it with"):
+    with pytest.raises(SkillSpanError, match="model changed. An earlier release.*finish it with"):
         cli(*command[:-2], "-o", "out.jsonl", "--resume")
     assert before == {name: (folder / name).read_bytes() for name in before}

@@ -42,7 +42,7 @@ def test_csv_keeps_every_posting_and_defuses_formulas(write):
         ("", "-5", False),
         ("", "", True),
     ]
-    assert (rows[0]["model"], rows[0]["format"]) == ("en_skillspan_sm-0.1.0", "1")
+    assert (rows[0]["model"], rows[0]["format"]) == ("en_skillspan_sm-0.2.0", "1")
     assert "3 postings, 1 failed" in said
 
 

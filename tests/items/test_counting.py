@@ -22,11 +22,8 @@ def names(marked):
 
 
 @pytest.mark.parametrize("case", CASES, ids=range(len(CASES)))
-def test_the_cases(nlp, case, request):
+def test_the_cases(nlp, case):
     groups = nlp(case["text"]).spans.values()
-    if "driving licence" in case["text"] or "TS/SCI" in case["text"]:
-        assert finder.of_phrase(case["text"], "KNOWLEDGE")[0]["name"] == case["has"][0]
-        request.applymarker(pytest.mark.xfail(strict=True, reason="the model finds no span here"))
     found = {item["name"] for g in groups for items in g.attrs["items"] for item in items}
     named = {w: finder.of_phrase(w)[0]["name"] for w in case["has"] + case["lacks"]}
     assert {wording for wording, name in named.items() if name in found} == set(case["has"])
@@ -62,6 +59,13 @@ def test_the_cases(nlp, case, request):
         ("A [Bachelor's (BA) degree] in law", ["bachelor's degree"]),
         ("A [Juris Doctor (JD) degree]", ["law degree"]),
         ("An [MBA degree in Finance]", ["MBA"]),
+        ("A Bachelor’s degree in [Accounting]", ["bachelor's degree"]),
+        ("A degree in a [technical field]", ["college degree"]),
+        ("Bachelor's or Master's degree in [law]", ["bachelor's degree", "master's degree"]),
+        ("A BSc, MSc, or PhD in [physics]", ["bachelor's degree", "master's degree", "doctorate"]),
+        ("A PhD and experience in [physics]", []),
+        ("A PhD or [teaching experience]", []),
+        ("We pay for a PhD in {running trials}", []),
         ("An [MBA or degree in Finance]", ["MBA", "college degree"]),
         ("Welding to [AWS D1.1 standards]", []),
     ],
@@ -105,6 +109,11 @@ def test_the_vocabulary_is_large_and_no_spelling_has_two_meanings():
     for spelling in bundled_spellings():
         meanings[keys_of(spelling.text), spelling.kind == "phrase"].add(spelling.name)
     assert [found for found in meanings.values() if len(found) > 1] == []
+
+
+def test_a_degree_with_its_own_span_is_not_given_to_its_subject():
+    found = finder.of_sentence("A PhD in physics", [(2, 5, "KNOWLEDGE"), (9, 16, "KNOWLEDGE")])
+    assert [[item["name"] for item in items] for items in found] == [["doctorate"], ["physics"]]
 
 
 @pytest.mark.parametrize("degree", ["Degree", "Bachelor's degree", "Master's", "MBA degree"])

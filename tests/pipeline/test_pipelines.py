@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 
 import spacy_skillspan
 from spacy_skillspan import SkillSpanError
+from spacy_skillspan.evaluation.out_of_domain import score_case_records
 from spacy_skillspan.evaluation.pipelines import score_cases
 from spacy_skillspan.tagging.onnx_model import BUNDLED_PIPELINE
 
@@ -67,9 +68,14 @@ def test_a_lone_surrogate_gets_a_clear_error(pipeline):
         pipeline("a \ud83d b")
 
 
-def test_the_bundled_model_meets_nine_in_ten_raw_text_expectations(nlp, root):
-    result = score_cases(nlp, srsly.read_jsonl(root / "tests/data/raw-text.jsonl"))
-    assert result["met"] >= 0.9 * result["total"], result["missed"]
+@pytest.mark.parametrize("model", ["en_skillspan_sm", "en_skillspan_xs"])
+def test_the_bundled_models_meet_the_cases_of_raw_and_scraped_text(model, root):
+    cases = srsly.read_jsonl(root / "tests/data/raw-text.jsonl")
+    raw = score_cases(spacy_skillspan.load(model), cases)
+    assert raw["met"] >= 0.95 * raw["total"], raw["missed"]
+    cases = list(srsly.read_jsonl(root / "tests/data/scraped-text.jsonl"))
+    scraped = score_case_records(cases, spacy_skillspan.extract([c["text"] for c in cases], model))
+    assert scraped["met"] >= 0.9 * scraped["total"], scraped["missed"]
 
 
 def test_bundled_spans_do_not_depend_on_batch_position_or_threads(nlp):

@@ -77,7 +77,7 @@ def test_both_wheels_work_outside_the_checkout(project, tmp_path):
 def test_the_library_wheel_extracts_without_torch(project, tmp_path, root):
     python = environment(tmp_path / "venv", "spacy-skillspan")
     (wheel,) = (project / "packages").glob("spacy_skillspan*.whl")
-    assert sum(file.file_size for file in zipfile.ZipFile(wheel).infolist()) < 39_000_000
+    assert sum(file.file_size for file in zipfile.ZipFile(wheel).infolist()) < 50_000_000
     run(python, "-m", "pip", "install", wheel, cwd=tmp_path)
     program = (
         "import importlib.util, spacy; assert not importlib.util.find_spec('torch');"

@@ -107,6 +107,16 @@ def test_overrides_change_the_counts(report, save, posting, tmp_path, is_old):
     assert "link to 'keep animals'" in made.said and "own.csv" in made.html
 
 
+def test_an_override_of_a_subject_keeps_its_degree(report, save, posting, tmp_path):
+    items = [
+        {"name": "doctorate", "kind": "credential", "uri": None},
+        {"name": "tend sheep", "kind": "concept", "uri": "sheep"},
+    ]
+    path = save([posting("A PhD in [shearing]", {"shearing": {"items": items}})])
+    (tmp_path / "own.csv").write_text("action,wording,target\nrename,shearing,Wool\n")
+    assert report(path, "--overrides", tmp_path / "own.csv").counts == {"doctorate": 1, "Wool": 1}
+
+
 @pytest.mark.parametrize("name", BOTH_SHAPES)
 def test_needs_years_and_spans_that_ask_nothing(report, save, posting, name):
     def asked(need, years=None):

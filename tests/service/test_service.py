@@ -35,7 +35,7 @@ def test_nothing_is_ready_until_the_model_is_loaded(connect):
         == client.post("/v1/extract", json=BODY).status_code
         == 503
     )
-    assert connect().get("/health").json()["model"] == "en_skillspan_sm-0.1.0"
+    assert connect().get("/health").json()["model"] == "en_skillspan_sm-0.2.0"
 
 
 def test_one_bad_posting_does_not_fail_its_batch(connect):

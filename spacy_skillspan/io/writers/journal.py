@@ -32,13 +32,13 @@ class EarlierRecords:
     so its records cannot just be continued. But the spans of an unchanged text still hold."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self.count = path, 0
+        self._path, self.count, self.model = path, 0, None
         self._places: dict[bytes, int] = {}
         with path.open("rb") as lines:
             place = 0
             for line in lines:
                 if record := _sound_record(line):
-                    self.count += 1
+                    self.count, self.model = self.count + 1, record["model"]
                     if record["error"] is None:
                         self._places[_key(str(record["text"]))] = place
                 place += len(line)
@@ -60,6 +60,7 @@ class Journal:
 
     settings: all that decides the records, by the name that a refusal should give.
     ids: the ids of the run's postings in order, against which a resumed journal is checked.
+    superseded: what an earlier release had in place of some settings, which is no change.
     """
 
     def __init__(
@@ -70,6 +71,7 @@ class Journal:
         resume: bool,
         ids: Iterable[str] | None = None,
         notify: Notify | None = None,
+        superseded: dict[str, Any] | None = None,
     ) -> None:
         self.output, self.settings, self.resume = output, settings, resume
         self.folder = output.with_name(f"{output.name}.partial")
@@ -77,7 +79,7 @@ class Journal:
         self.done = self.failed = 0
         self.warnings: Counter[str] = Counter()
         self.earlier: EarlierRecords | None = None
-        self._ids, self._notify = ids, notify
+        self._ids, self._notify, self._superseded = ids, notify, superseded or {}
 
     def __enter__(self) -> "Journal":
         self._make_folder()
@@ -127,13 +129,15 @@ class Journal:
             ) from error
         check_format(str(self.folder), found, JOURNAL_FORMAT)
         now = json.loads(json.dumps(self.settings))
+        if found < JOURNAL_FORMAT:
+            before |= {n: now[n] for n, old in self._superseded.items() if before.get(n) == old}
         if changed := [name for name in now if before.get(name) != now[name]]:
             undo = "Undo that"
             if found < JOURNAL_FORMAT:
                 undo = (
-                    "An earlier release started this run, and this one may have another bundled "
-                    f"model or read other files. The records so far are in {self.path}, as JSON "
-                    "lines. Finish it with that release"
+                    "An earlier release started this run, and this one may read other files. "
+                    f"The records so far are in {self.path}, as JSON lines. Undo the change, "
+                    "finish it with that release"
                 )
             raise SkillSpanError(
                 f"Cannot resume: the {' and the '.join(changed)} changed. {undo}, or {remedy}."
