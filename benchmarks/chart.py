@@ -32,7 +32,7 @@ def main(
     axes.set(
         xscale="log", xlabel=f"Words per CPU-second ({speeds['cpu']})", ylabel="Combined test F1"
     )
-    axes.legend(fontsize=8)
+    axes.legend(fontsize=8, loc="lower center")
     figure.savefig(output, dpi=100)
 
 
