@@ -1,5 +1,6 @@
 """What the linker's model sees of an item and of each concept that it might mean."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from .lexicon import Lexicon, bearers
 from .names import exact_key, loose_key, without_qualifier
 from .precedents import Neighbours, Precedents
 from .scorer import Bools, Features, as_matrix
-from .search import Nearest, Search
+from .search import Nearest, Search, _is_among
 
 _REUSE_LEVELS = ("transversal", "cross-sector", "occupation-specific")
 # A label that starts with one of these verbs is not about doing the work itself: to teach welding
@@ -41,6 +42,13 @@ class Candidates(NamedTuple):
         return as_matrix(self.features, len(self.is_allowed))
 
 
+class _Keys(NamedTuple):
+    """Of all an item's spellings."""
+
+    exact: set[str]
+    loose: set[str]
+
+
 class Describer:
     def __init__(self, index: Index, known: KnownNames) -> None:
         self.index, self.known = index, known
@@ -63,21 +71,47 @@ class Describer:
         )
 
     def candidates(self, name: str, kind: Kind) -> Candidates:
-        vector = self.index.embedder.embed(name)
+        return self._candidates_of_each([(name, kind)])[0]
+
+    def _candidates_of_each(self, items: Sequence[tuple[str, Kind]]) -> list[Candidates]:
+        """Each step takes all the items in a row, while its weights are in the CPU's cache."""
+        names, kinds = [name for name, _ in items], [kind for _, kind in items]
+        vectors = list(map(self.index.embedder.embed, names))
+        neighbours = list(map(self.precedents.neighbours, names, kinds, vectors))
+        keys = list(map(self._keys_of, names))
+        required = list(map(self._required, names, kinds, keys, neighbours))
+        nearest = list(map(self.search.nearest, vectors, required))
+        return list(map(self._described, names, kinds, keys, vectors, neighbours, nearest))
+
+    def _keys_of(self, name: str) -> _Keys:
         spellings = self.known.spellings_of(name)
-        exact_keys, loose_keys = set(map(exact_key, spellings)), set(map(loose_key, spellings))
-        exact = bearers(self.lexicon.exact, exact_keys)
-        loose = bearers(self.lexicon.loose, loose_keys)
-        neighbours = self.precedents.neighbours(name, kind, vector)
+        return _Keys(set(map(exact_key, spellings)), set(map(loose_key, spellings)))
+
+    def _labelled(self, name: str, kind: Kind) -> list[int]:
+        answer = self.precedents.answer_for(name, kind)
+        return answer.concepts if answer else []
+
+    def _required(self, name: str, kind: Kind, keys: _Keys, neighbours: Neighbours) -> set[int]:
+        """The concepts that are candidates however far their vectors are."""
         suggested = [
             number
             for value, answer in list(zip(*neighbours, strict=True))[:_NEIGHBOURS_HEEDED]
             for number in answer.concepts
             if value > _NEAR
         ]
-        own = self.precedents.answer_for(name, kind)
-        labelled = own.concepts if own else []
-        nearest = self.search.nearest(vector, {*loose, *suggested, *labelled})
+        return {*bearers(self.lexicon.loose, keys.loose), *suggested, *self._labelled(name, kind)}
+
+    def _described(
+        self,
+        name: str,
+        kind: Kind,
+        keys: _Keys,
+        vector: Floats,
+        neighbours: Neighbours,
+        nearest: Nearest,
+    ) -> Candidates:
+        exact = bearers(self.lexicon.exact, keys.exact)
+        loose = bearers(self.lexicon.loose, keys.loose)
         numbers = nearest.concepts.tolist()
         traits = self._traits[nearest.concepts].T
         is_own, is_knowledge, has_qualifier, has_preposition, is_name, aliases, *reuse = traits
@@ -85,11 +119,11 @@ class Describer:
         # A user's aliases are as reliable as labels, so for a user's concept the name that is
         # nearest to the item serves as the label.
         label_rows = np.where(is_own, nearest.best_names, self.search.name_starts[numbers])
-        labels = [self.lexicon.name_keys[row] for row in label_rows]
-        best_names = [self.lexicon.name_keys[row] for row in nearest.best_names]
+        labels = [self.lexicon.name_keys[row] for row in label_rows.tolist()]
+        best_names = [self.lexicon.name_keys[row] for row in nearest.best_names.tolist()]
         own_exact, own_loose = exact_key(name), loose_key(name)
-        is_exact = np.array([self.lexicon.label_keys[n][0] in exact_keys for n in numbers])
-        is_label = np.array([label in loose_keys for label in labels])
+        is_exact = np.array([self.lexicon.label_keys[n][0] in keys.exact for n in numbers])
+        is_label = np.array([label in keys.loose for label in labels])
         is_alias = np.array([n in loose for n in numbers]) & ~is_label
 
         words = own_exact.split() or [""]
@@ -98,7 +132,8 @@ class Describer:
         in_name, of_name, rarest_of_name = np.array(self.lexicon.overlaps(rarities, best_names)).T
         is_one_word, is_known = len(rarities) == 1, kind != "phrase"
         starts_with_verb = len(words) > 1 and forms_of(words[0]).verb == words[0]
-        is_allowed = self._allowed(name, kind, numbers, exact) | np.isin(numbers, labelled)
+        is_labelled = _is_among(nearest.concepts, self._labelled(name, kind))
+        is_allowed = self._allowed(name, kind, numbers, exact) | is_labelled
         firsts = [label.partition(" ")[0] for label in labels]
         closeness, runner_up = nearest.closeness, nearest.closeness[min(1, len(numbers) - 1)]
         features = {

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 
 from ..errors import SkillSpanError
 from ..items.counting import ItemFinder
@@ -22,6 +23,7 @@ from .links import linked_item
 from .names import exact_key, loose_key
 from .precedents import Answer
 from .scorer import Scorer, bundled_scorers
+from .search import _is_among
 
 # Chosen on the validation sets of the ESCO benchmark.
 LINK_THRESHOLD = 0.6
@@ -31,7 +33,7 @@ _PRECEDENT_WEIGHT = 0.4
 _SENTENCE_WEIGHT = 0.5
 
 _VARIANT_SCORE, _ALIKE = 0.9, 0.75
-_ITEMS_CACHED = 50_000
+_ITEMS_CACHED, _ITEMS_AT_ONCE = 50_000, 100
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,15 @@ class Ranking:
 
 
 _NOTHING = Ranking(np.empty(0, np.int32), np.empty(0, np.float32), False)
+
+
+class _Query(NamedTuple):
+    """An item as the user's overrides leave it."""
+
+    name: str
+    kind: Kind
+    is_decided: bool  # whether they link it, or forbid a link
+    target: str | None
 
 
 class Linker:
@@ -65,7 +76,8 @@ class Linker:
         overrides = self.finder.overrides
         self._targets = self._find_targets(overrides.link_targets)
         self._renamed = {r.target: r.wording for r in overrides.rules if r.action == "rename"}
-        self._rank_item = lru_cache(_ITEMS_CACHED)(self._rank_anew)
+        self._ranked: LRUCache[tuple[str, Kind], Ranking] = LRUCache(_ITEMS_CACHED)
+        self._ranked_lock = Lock()
 
     def _find_targets(self, targets: Sequence[str]) -> dict[str, int]:
         concepts = list(enumerate(self.index.concepts)) if targets else []
@@ -130,7 +142,7 @@ class Linker:
             for phrase, group in spans
             for ranking in self._rankings(phrase, self._items_of(phrase, group))
         ]
-        rankings.append((self._rank_anew(sentence, "phrase"), _SENTENCE_WEIGHT))
+        rankings.append((self._rank_anew([(sentence, "phrase")])[0], _SENTENCE_WEIGHT))
         for ranking, weight in rankings:
             for number, score in zip(ranking.concepts, ranking.scores, strict=True):
                 votes[number] += weight * score**0.5
@@ -160,17 +172,43 @@ class Linker:
         agrees = rankings[0].is_trusted and rankings[0].concepts[0] == whole.concepts[0]
         return rankings if agrees and rankings[0].scores[0] >= whole.scores[0] else [whole]
 
-    def _rank_anew(self, name: str, kind: Kind) -> Ranking:
+    def _rank_ahead(self, items: Iterable[Item]) -> None:
+        """Fills the cache. Ranking a posting's items together is faster, and changes no result."""
+        keys = dict.fromkeys((item["name"], item["kind"]) for item in items)
+        new = [key for key in keys if key not in self._ranked][:_ITEMS_CACHED]
+        for start in range(0, len(new), _ITEMS_AT_ONCE):
+            self._rank_and_keep(new[start : start + _ITEMS_AT_ONCE])
+
+    def _rank_item(self, name: str, kind: Kind) -> Ranking:
+        with self._ranked_lock:
+            ranking = self._ranked.get((name, kind))
+        return ranking or self._rank_and_keep([(name, kind)])[0]
+
+    def _rank_and_keep(self, items: Sequence[tuple[str, Kind]]) -> list[Ranking]:
+        rankings = self._rank_anew(items)
+        with self._ranked_lock:
+            self._ranked.update(zip(items, rankings, strict=True))
+        return rankings
+
+    def _rank_anew(self, items: Sequence[tuple[str, Kind]]) -> list[Ranking]:
+        queries = [self._query(name, kind) for name, kind in items]
+        found = self.describer._candidates_of_each([(query.name, query.kind) for query in queries])
+        return list(map(self._ranking, queries, found))
+
+    def _query(self, name: str, kind: Kind) -> _Query:
         is_decided, target = self.finder.overrides.link_for(name)
         if name in self._renamed:
             name = self.describer.known.named_by(old := self._renamed[name]) or old
             if not is_decided:
                 is_decided, target = self.finder.overrides.link_for(name)
+        return _Query(name, kind, is_decided, target)
+
+    def _ranking(self, query: _Query, found: Candidates) -> Ranking:
+        name, kind, is_decided, target = query
         if target:
             return self._certain(self._targets[target])
         if not exact_key(name):
             return _NOTHING
-        found = self.describer.candidates(name, kind)
         predicted = self.scorers["links"].probabilities(found.matrix)
         answer = self.describer.precedents.answer_for(name, kind)
         scores = self._with_precedent(found, predicted, answer)
@@ -195,7 +233,9 @@ class Linker:
             return scores
         is_esco = 1 - found.features["own taxonomy"]
         share = _PRECEDENT_WEIGHT * (1 - (scores * (1 - is_esco)).sum())
-        is_best = np.isin(found.nearest.concepts, answer.concepts[:1]) & (not answer.prefers_none)
+        is_best = _is_among(
+            found.nearest.concepts, [] if answer.prefers_none else answer.concepts[:1]
+        )
         mixed: Floats = scores * (1 - _PRECEDENT_WEIGHT * is_esco)
         return mixed + is_best * share / (1 + answer.may_be_none)
 
@@ -206,7 +246,10 @@ class Linker:
 
         If several concepts have the name, the one with the highest score wins.
         """
-        lexicon, key = self.describer.lexicon, loose_key(name)
+        lexicon = self.describer.lexicon
+        if not lexicon.trusted_exact:
+            return scores, False
+        key = loose_key(name)
         spellings = self.describer.known.spellings_of(name) if kind != "phrase" else []
         # One word may only look like a variant, as "security" does of "securities".
         is_alike = " " in key or found.nearest.to_best_name >= _ALIKE
@@ -215,7 +258,7 @@ class Linker:
             (lexicon.trusted_exact, list(map(exact_key, spellings)), True, 1.0),
             (lexicon.trusted_loose, [key], is_alike, _VARIANT_SCORE),
         ]:
-            is_named = np.isin(found.nearest.concepts, list(bearers(table, keys))) & is_fit
+            is_named = _is_among(found.nearest.concepts, bearers(table, keys)) & is_fit
             if is_named.any():
                 place = np.argmax(np.where(is_named, scores, -1))
                 shared = scores * max(1 - score, 1e-6)  # the others keep their order

@@ -12,6 +12,7 @@ from ..records import Kind
 from ..tagging.crf import Floats, Ints
 from .index import Index
 from .names import exact_key
+from .search import _is_among
 
 PHRASES_FILE = Path(__file__).with_name("labelled_phrases.tsv")
 _NONE, _VAGUE = "none", "vague"
@@ -89,7 +90,7 @@ class Precedents:
     def neighbours(self, name: str, kind: Kind, vector: Floats) -> Neighbours:
         if not self._answers:
             return Neighbours([], [])
-        similarities = np.einsum("ij,j->i", self._vectors, vector)
+        similarities = np.vecdot(self._vectors, vector)
         if (row := self._rows.get((exact_key(name), kind))) is not None:
             similarities[row] = -1
         rows = np.argpartition(-similarities, _NEIGHBOURS)[:_NEIGHBOURS]
@@ -99,5 +100,5 @@ class Precedents:
     def uses(self, name: str, kind: Kind, concepts: Ints) -> Ints:
         """How many other labelled phrases have each concept."""
         own = self.answer_for(name, kind)
-        uses: Ints = self._uses[concepts] - np.isin(concepts, own.concepts if own else [])
+        uses: Ints = self._uses[concepts] - _is_among(concepts, own.concepts if own else [])
         return uses

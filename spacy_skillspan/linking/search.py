@@ -7,10 +7,13 @@ import numpy as np
 
 from ..tagging.crf import Floats, Ints
 from .index import Index
+from .scorer import Bools
 
 CANDIDATES = 30
 _ROUGH_WIDTH, _ROUGH_SHORTLIST, _SAMPLE = 96, 400, 5000
 _SHORTLIST = 60  # concepts whose every name is compared
+# Every float16, by its bits. Looking one up is three times as fast as NumPy's conversion.
+_WIDENED = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 
 class Nearest(NamedTuple):
@@ -33,26 +36,28 @@ class Search:
         sample = index.concept_vectors[:: len(index.concepts) // _SAMPLE + 1]
         sample = sample - sample.mean(axis=0)
         self._axes = np.linalg.eigh(sample.T @ sample)[1][:, -_ROUGH_WIDTH:].T.copy()
-        self._rough_vectors = index.concept_vectors @ self._axes.T
+        self._components = self._axes @ index.concept_vectors.T
 
     def _roughly_nearest(self, vector: Floats, including: list[int]) -> Ints:
         """A shortlist of concepts, compared only by their vectors' principal components."""
-        rough = _products(self._rough_vectors, _products(self._axes, vector))
+        # einsum and vecdot use one thread, where `@` would start more in each of our workers.
+        rough = np.einsum("ij,i->j", self._components, np.vecdot(self._axes, vector))
         rough[including] = np.inf
-        return _highest(rough, _ROUGH_SHORTLIST)
+        last = max(len(rough) - _ROUGH_SHORTLIST, 0)
+        return np.flatnonzero(rough >= np.partition(rough, last)[last])
 
     def nearest(self, vector: Floats, including: Collection[int] = ()) -> Nearest:
         """The best candidates. Concepts in `including` are selected first, however far they are."""
         concepts = self._roughly_nearest(vector, list(including))
-        to_mean = _products(self._index.concept_vectors[concepts], vector)
-        bonus = 2 * np.isin(concepts, list(including))
+        to_mean = np.vecdot(self._index.concept_vectors[concepts], vector)
+        bonus = 2 * _is_among(concepts, including)
         shortlist = _highest(to_mean + bonus, _SHORTLIST)
         concepts, to_mean, bonus = concepts[shortlist], to_mean[shortlist], bonus[shortlist]
         starts = self.name_starts[concepts]
         counts = self.name_starts[concepts + 1] - starts
         firsts = np.cumsum(counts) - counts
         rows = np.repeat(starts - firsts, counts) + np.arange(counts.sum())
-        to_names = _products(self._index.name_vectors[rows].astype(np.float32), vector)
+        to_names = np.vecdot(_widened(self._index.name_vectors[rows]), vector)
         to_best = np.maximum.reduceat(to_names, firsts)
         best = np.minimum.reduceat(
             np.where(to_names == np.repeat(to_best, counts), rows, rows[-1]), firsts
@@ -64,10 +69,14 @@ class Search:
         return Nearest(*(column[kept] for column in columns))
 
 
-def _products(rows: Floats, vector: Floats) -> Floats:
-    # einsum uses one thread, where BLAS would start its own in each of our workers.
-    products: Floats = np.einsum("ij,j->i", rows, vector)
-    return products
+def _is_among(concepts: Ints, others: Collection[int]) -> Bools:
+    """As `np.isin`, which is slow to start for so few."""
+    found: Bools = (concepts[:, None] == np.fromiter(others, int)).any(axis=1)
+    return found
+
+
+def _widened(vectors: Floats) -> Floats:
+    return _WIDENED.take(vectors.astype(np.float16, copy=False).view(np.uint16), mode="wrap")
 
 
 def _highest(values: Floats, count: int) -> Ints:

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import SkillSpanError
 from ..items.counting import ItemFinder
+from ..records import Item
 from ..tagging.bio import GROUPS
 from .base import SpanPipe
 from .groups import OwningGroup
@@ -82,15 +83,13 @@ class SpanLinker(SpanPipe):
 
     def __call__(self, doc: Doc) -> Doc:
         linker = self.linker
-        for name in GROUPS:
-            group = doc.spans.get(name, SpanGroup(doc))
-            # An earlier linker has renamed the items, and the user may have changed the spans.
-            items = [] if "concepts" in group.attrs else group.attrs.get("items", [])
-            if len(items) != len(group):
-                items = [None] * len(group)
+        groups = {name: doc.spans.get(name, SpanGroup(doc)) for name in GROUPS}
+        items = {name: _items_to_link(group, name, linker) for name, group in groups.items()}
+        linker._rank_ahead(item for spans in items.values() for own in spans for item in own)
+        for name, group in groups.items():
             links = [
                 linker.link(span.text, name, top_k=self.top_k, items=own)
-                for span, own in zip(group, items, strict=True)
+                for span, own in zip(group, items[name], strict=True)
             ]
             attrs = {attr: [link[field] for link in links] for attr, field in _ATTRS.items()}
             # A span taken from a group is a copy, so the group is built anew.
@@ -117,3 +116,11 @@ class SpanLinker(SpanPipe):
         self.taxonomy, self._linker = str(Path(path).absolute()), None
         vars(self).pop("_index", None)
         return self
+
+
+def _items_to_link(group: SpanGroup, name: str, linker: "Linker") -> list[list[Item]]:
+    # An earlier linker has renamed the items, and the user may have changed the spans.
+    items: list[list[Item]] = [] if "concepts" in group.attrs else group.attrs.get("items", [])
+    if len(items) == len(group):
+        return items
+    return [linker._items_of(span.text, name) for span in group]

@@ -7,6 +7,7 @@ import pytest
 import spacy
 
 import spacy_skillspan
+from spacy_skillspan.linking.linker import Linker
 
 TEXT = "You have experience with Python and Docker."
 
@@ -78,3 +79,13 @@ def test_spawned_workers_link_and_their_groups_outlive_the_docs(linked, monkeypa
     for group in groups:
         assert [(span.text, span.kb_id_) for span in group] == [("Python", "01"), ("Docker", "09")]
         assert group.attrs == linked(TEXT).spans["knowledge"].attrs
+
+
+def test_a_postings_items_get_the_same_links_together_as_alone(linked):
+    doc = linked("You will prepare budgets and mentor new colleagues. " + TEXT)
+    together = linked.get_pipe("skillspan_linker").linker
+    alone = Linker(together.index, together.finder)
+    assert sum(map(len, doc.spans.values())) > 2
+    for name, group in doc.spans.items():
+        expected = [alone.link(span.text, name, top_k=2)["candidates"] for span in group]
+        assert group.attrs["candidates"] == expected
