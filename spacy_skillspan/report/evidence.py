@@ -16,6 +16,7 @@ _LONGEST_WORDING, _LONGEST_EXAMPLE = 150, 400
 _MOST_SAMPLED = 20
 # A passage is a run of words around the span. Shorter ones recur without being copied.
 _PASSAGE_WORDS, _FEWEST_COPIES = 8, 3
+_USE = "scope, size, number, place, sense"
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -76,26 +77,27 @@ def _find_uses(db: Database, sizes: dict[Scope, int]) -> None:
     )
     # The lowest numbers are drawn, so a common item needs no look at the high ones.
     low = "number * postings < (4 * size + 20) * (SELECT count(*) FROM counted)"
-    whole = "FROM sayings JOIN (FROM scopes JOIN tallies USING (item) WHERE name = '') USING (item)"
-    # One key for both columns keeps DuckDB from pairing every posting with its group's scopes.
-    parts_of = " UNION ALL ".join(
-        f"""SELECT scope, size, number, place, sense FROM sayings
-        JOIN (SELECT number, hash({column}) AS part_key FROM counted) USING (number)
-        JOIN scopes ON hash(sayings.item, part_key) = hash(scopes.item, hash(part))
-        WHERE name = '{column}'"""
-        for column in sorted(set(columns) - {""})
-    )
     db.execute(
-        f"""CREATE OR REPLACE TABLE in_parts AS
-        {parts_of or f"SELECT scope, size, number, place, sense {whole} LIMIT 0"};
-
-        CREATE OR REPLACE TABLE part_senses AS
+        """CREATE OR REPLACE TABLE in_parts (
+            scope BIGINT, size BIGINT, number INT, place BIGINT, sense INT)"""
+    )
+    for column in sorted(set(columns) - {""}):
+        # One key for both columns keeps DuckDB from pairing every posting with its group's scopes.
+        db.execute(
+            f"""INSERT INTO in_parts SELECT {_USE} FROM sayings
+            JOIN (SELECT number, hash({column}) AS part_key FROM counted) USING (number)
+            JOIN scopes ON hash(sayings.item, part_key) = hash(scopes.item, hash(part))
+            WHERE name = '{column}'"""
+        )
+    db.execute(
+        f"""CREATE OR REPLACE TABLE part_senses AS
         SELECT scope, sense, count(*) AS postings FROM in_parts GROUP BY scope, sense;
 
         CREATE OR REPLACE TABLE candidates AS
-        SELECT scope, size, number, place, sense {whole} WHERE {low}
+        SELECT {_USE} FROM sayings
+        JOIN (FROM scopes JOIN tallies USING (item) WHERE name = '') USING (item) WHERE {low}
         UNION ALL
-        SELECT in_parts.* FROM in_parts JOIN (
+        SELECT {_USE} FROM in_parts JOIN (
             SELECT scope, sum(postings) AS postings FROM part_senses GROUP BY scope) USING (scope)
         WHERE {low};
         DROP TABLE in_parts"""

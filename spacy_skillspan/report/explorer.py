@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy
@@ -41,10 +42,13 @@ class Explorer:
         )[: max(_MOST_HELD, len(needed))]
         close = [Scope(row["item"]) for row in rows[:_CHECKED_CLOSELY]]
         close += [*scopes, *map(Scope, sorted(needed))]
-        self.evidence = gather_evidence(
-            demand.db, demand.files, close, few=[Scope(row["item"]) for row in self.rows]
-        )
         self.places = {row["item"]: place for place, row in enumerate(self.rows)}
+        self._uses = demand.matrix(list(self.places))
+        with ThreadPoolExecutor(1) as pool:  # each of these two keeps only one core busy
+            companions = pool.submit(lambda: list(_companions(self._uses)))
+            few = list(map(Scope, self.places))
+            self.evidence = gather_evidence(demand.db, demand.files, close, few)
+        self._companions = companions.result()
         in_groups = [scope for scope in scopes if scope.column]
         self.scopes = {scope: place for place, scope in enumerate(in_groups)}
         self.needed = len(needed)
@@ -65,10 +69,9 @@ class Explorer:
         )
 
     def _entries(self) -> Iterator[dict[str, Any]]:
-        uses = self.demand.matrix(list(self.places))
-        counts = {column: self._counts(uses, column) for column in self.parts}
+        counts = {column: self._counts(self._uses, column) for column in self.parts}
         more = self._more_wordings()
-        for place, (row, companions) in enumerate(zip(self.rows, _companions(uses), strict=True)):
+        for place, (row, companions) in enumerate(zip(self.rows, self._companions, strict=True)):
             entry = {
                 **{name: row.get(name) for name in (*_FIELDS, *EMPLOYER_FIELDS)},
                 **_evidence(self.evidence[Scope(row["item"])]),
