@@ -106,6 +106,16 @@ def test_an_ensemble_averages_members_with_different_tokenizers(
             join([members[1], unfit])
 
 
+def test_modernbert_exports_with_its_local_attention(make_config, tmp_path):
+    make_tiny_encoder(WORDS, tmp_path, "modernbert")
+    local = model(transformer_config={"local_attention": 4})
+    nlp = init_nlp(make_config(**{"encoder.name": str(tmp_path)}, **local))
+    doc = nlp.get_pipe("transformer")(spacy.tokens.Doc(nlp.vocab, WORDS))
+    (in_torch,) = nlp.get_pipe("knowledge").model.predict([doc])
+    assert in_torch.any()
+    assert emissions(export(nlp, int8=False), WORDS) == pytest.approx(in_torch, abs=1e-4)
+
+
 def test_a_change_to_the_code_but_not_to_its_comments_trains_again(root, tmp_path):
     shutil.copytree(root / "spacy_skillspan" / "training", tmp_path / "training")
     before, file = code_digest(tmp_path), tmp_path / "training" / "augment.py"
