@@ -244,7 +244,7 @@ class Linker:
     ) -> tuple[Floats, bool]:
         """Puts first a concept that has this name in the user's taxonomy, and says if one does.
 
-        If several concepts have the name, the one with the highest score wins.
+        If several concepts have the name, a label beats an alias, and then the highest score wins.
         """
         lexicon = self.describer.lexicon
         if not lexicon.trusted_exact:
@@ -260,7 +260,9 @@ class Linker:
         ]:
             is_named = _is_among(found.nearest.concepts, bearers(table, keys)) & is_fit
             if is_named.any():
-                place = np.argmax(np.where(is_named, scores, -1))
+                labels = (lexicon.label_keys[number] for number in found.nearest.concepts)
+                is_label = [any(form in keys for form in forms) for forms in labels]
+                place = np.argmax(np.where(is_named, scores + is_label, -1))
                 shared = scores * max(1 - score, 1e-6)  # the others keep their order
                 shared[place] = min(shared[place] + score, 1)
                 return shared, True

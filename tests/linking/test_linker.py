@@ -114,6 +114,16 @@ def test_a_variant_of_a_users_name_links_unless_it_only_looks_like_one(linker_of
     assert [uri_of(linker, phrase) for phrase in phrases] == [*labels[:3], None]
 
 
+@pytest.mark.parametrize("phrase", ["cooperate with colleagues", "cooperating with a colleague"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_users_label_beats_the_same_alias_of_another_concept(linker_of, phrase, order):
+    concepts = [
+        Concept("alias", "liaise", aliases=["cooperate with colleagues"]),
+        Concept("label", "cooperate with colleagues", aliases=["weld pipes", "bake bread"]),
+    ]
+    assert uri_of(linker_of(*concepts[::order]), phrase) == "label"
+
+
 def test_an_alias_of_esco_is_only_evidence_unless_the_user_added_it(linker_of):
     vision = Concept(ESCO + "1", "computer vision", ["Keras"], "knowledge")
     assert uri_of(linker_of(vision), "Keras") is None
