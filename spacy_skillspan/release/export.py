@@ -95,8 +95,10 @@ def _graph(module: _Emissions, shim: EncoderShim, int8: bool) -> bytes:
         for transformer in module.transformers:
             transformer.set_attn_implementation("eager")
         try:
-            _trace(module, path, _inputs(8, shim.case_embedding))
-            _check_parity(module, path, _inputs(shim.window + 2, shim.case_embedding))
+            # Traced on a short window, ModernBERT would leave out its local attention mask.
+            shortest, longest = (_inputs(n + 2, shim.case_embedding) for n in (1, shim.window))
+            _trace(module, path, longest)
+            _check_parity(module, path, shortest, longest)
         except Exception as error:  # torch and ONNX Runtime have no common error for this
             architecture = module.transformers[0].config.model_type
             raise SkillSpanError(
@@ -128,10 +130,12 @@ def _trace(module: _Emissions, path: Path, inputs: dict[str, torch.Tensor]) -> N
 
 
 @torch.no_grad()
-def _check_parity(module: _Emissions, path: Path, inputs: dict[str, torch.Tensor]) -> None:
+def _check_parity(module: _Emissions, path: Path, *windows: dict[str, torch.Tensor]) -> None:
     """Tracing silently fixes any branch that depends on the length."""
-    scores = Session(path.read_bytes()).run(**{name: ids.numpy() for name, ids in inputs.items()})
-    np.testing.assert_allclose(scores, module(**inputs).numpy(), atol=0.01)
+    session = Session(path.read_bytes())
+    for inputs in windows:
+        scores = session.run(**{name: ids.numpy() for name, ids in inputs.items()})
+        np.testing.assert_allclose(scores, module(**inputs).numpy(), atol=0.01)
 
 
 def _quantize(path: Path) -> None:

@@ -108,7 +108,7 @@ def test_an_ensemble_averages_members_with_different_tokenizers(
 
 def test_modernbert_exports_with_its_local_attention(make_config, tmp_path):
     make_tiny_encoder(WORDS, tmp_path, "modernbert")
-    local = model(transformer_config={"local_attention": 4})
+    local = model(transformer_config={"local_attention": 20})
     nlp = init_nlp(make_config(**{"encoder.name": str(tmp_path)}, **local))
     doc = nlp.get_pipe("transformer")(spacy.tokens.Doc(nlp.vocab, WORDS))
     (in_torch,) = nlp.get_pipe("knowledge").model.predict([doc])
