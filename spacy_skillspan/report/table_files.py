@@ -114,6 +114,11 @@ class TableFile:
             "category": "concept_category",
         }
         has_items = self._has("span_items")
+        if has_items and not self._has("span_item_kinds"):
+            self.warnings.append(
+                f"{self.path.name} has no span_item_kinds column, so its items were found again "
+                "from each span's words. Restore the column to count span_items as it stands."
+            )
         rows = self._span_rows(
             *(f"{self._cell(name)} AS {column}" for column, name in columns.items()),
             *(f"{self._cell(n if has_items else None)} AS {c}" for c, n in _ITEM_CELLS.items()),

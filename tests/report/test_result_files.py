@@ -74,13 +74,17 @@ def test_a_folders_name_is_not_a_column(report, odd, save, records, tmp_path):
 
 @pytest.mark.parametrize(
     "gone",
-    ["error", "id model format score", "start end context", "posting", "text_hash", "span_items"],
+    [
+        *("error", "id model format score", "start end context", "posting", "text_hash"),
+        *("span_items", "span_item_kinds"),
+    ],
 )
 def test_deleted_columns(report, edited, gone):
     path = edited(lambda rows: [{k: r[k] for k in r if k not in gone.split()} for r in rows])
     made = report(path, "--by", "city")
     assert made.counts == COUNTS and "Counted 3 postings" in made.said
     assert ("its reposts count" in made.said) == (gone == "text_hash")
+    assert ("items were found again" in made.said) == (gone == "span_item_kinds")
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
