@@ -1,4 +1,5 @@
 import inspect
+import os
 import pkgutil
 import re
 import shlex
@@ -43,8 +44,9 @@ def test_links_lead_to_files(page):
 
 
 @pytest.mark.parametrize("line", PROJECT_RUNS, ids=range(len(PROJECT_RUNS)))
-def test_project_variables_reach_a_command(line):
-    arguments = shlex.split(line)
+def test_project_variables_reach_a_command(line, monkeypatch):
+    monkeypatch.setenv("SKILLSPAN_EXTRA_DATA", "data")
+    arguments = shlex.split(os.path.expandvars(line))  # as a shell would
     values = arguments[1::2]
     project = load_project_config(ROOT, overrides=parse_config_overrides(arguments))
     assert set(project["vars"]) == set(load_project_config(ROOT)["vars"])
