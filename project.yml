@@ -179,8 +179,8 @@ commands:
   - name: label
     help: Label that text with the teachers. After a kill, it keeps the shards that are done.
     script:
-      - python scripts/export.py training/teacher-0/model training/teacher-0/int8
-      - python scripts/export.py training/teacher-1/model training/teacher-1/int8
+      - python scripts/export.py training/teacher-0/model training/teacher-0/int8 --no-piece-scales
+      - python scripts/export.py training/teacher-1/model training/teacher-1/int8 --no-piece-scales
       - >-
         python scripts/label.py training/transfer.jsonl training/taught
         --teacher training/teacher-0/int8 --teacher training/teacher-1/int8
@@ -203,7 +203,7 @@ commands:
   - name: bundle
     help: Export and score the student, and put it into the library as en_skillspan_sm.
     script:
-      - python scripts/export.py training/sm/model training/sm/int8
+      - python scripts/export.py training/sm/model training/sm/int8 --no-piece-scales
       - >-
         python scripts/evaluate.py training/sm/int8 corpus/trades-dev.spacy corpus/test.spacy
         --cases tests/data/raw-text.jsonl --scraped tests/data/scraped-text.jsonl
@@ -232,7 +232,7 @@ commands:
   - name: fast-bundle
     help: Export and score that student, and put it into the library as en_skillspan_xs.
     script:
-      - python scripts/export.py training/xs/model training/xs/int8
+      - python scripts/export.py training/xs/model training/xs/int8 --no-piece-scales
       - >-
         python scripts/evaluate.py training/xs/int8 corpus/trades-dev.spacy corpus/test.spacy
         --cases tests/data/raw-text.jsonl --scraped tests/data/scraped-text.jsonl

@@ -21,9 +21,13 @@ def main(
     output: Path,
     int8: Annotated[bool, Option("--int8/--float32")] = True,
     passes: Annotated[int | None, Option(min=1, help="Default: as trained.")] = None,
+    piece_scales: Annotated[
+        bool, Option(help="Round each wordpiece to int8 on its own scale, which is more exact.")
+    ] = True,
 ) -> None:
     check_folder(output, A_PIPELINE, [locate(model)])
-    exported = export(spacy_skillspan.load(model), int8=int8, passes=passes)
+    trained = spacy_skillspan.load(model)
+    exported = export(trained, int8=int8, passes=passes, piece_scales=piece_scales)
     with replacing_folder(output, A_PIPELINE) as draft:
         exported.to_disk(draft)
     msg.good(f"Exported to {output}")

@@ -1,16 +1,13 @@
 """Turning a trained torch pipeline into one that runs on ONNX Runtime."""
 
-import logging
 import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 import spacy
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from spacy.language import Language
 from thinc.api import to_numpy
 
@@ -23,6 +20,7 @@ from ..tagging.onnx_model import GRAPH, SETTINGS, TOKENIZER, settings_file
 from ..tagging.onnx_session import Session
 from ..tagging.windows import _CASES
 from ..training.tasks import ENCODER_PIPES
+from .quantize import _quantize
 
 _META_KEPT = ("name", "version", "description", "encoder", "sources", "license", "author")
 
@@ -53,7 +51,9 @@ class _Emissions(torch.nn.Module):
         return scores
 
 
-def export(trained: Language, *, int8: bool = True, passes: int | None = None) -> Language:
+def export(
+    trained: Language, *, int8: bool = True, passes: int | None = None, piece_scales: bool = True
+) -> Language:
     taggers = {pipe.group: pipe for _, pipe in trained.pipeline if isinstance(pipe, CrfTagger)}
     encoders = [name for name in ENCODER_PIPES if name in trained.pipe_names]
     if set(taggers) != set(GROUPS) or not encoders:
@@ -78,7 +78,7 @@ def export(trained: Language, *, int8: bool = True, passes: int | None = None) -
     assert isinstance(tagger, OnnxTagger)
     tagger.load_files(
         {
-            GRAPH: _graph(module.cpu().eval(), first, int8),
+            GRAPH: _graph(module.cpu().eval(), first, int8, piece_scales),
             TOKENIZER: first.tokenizer_json.encode(),
             SETTINGS: settings_file(first.windower, passes or first.passes, crfs),
         }
@@ -88,7 +88,7 @@ def export(trained: Language, *, int8: bool = True, passes: int | None = None) -
     return exported
 
 
-def _graph(module: _Emissions, shim: EncoderShim, int8: bool) -> bytes:
+def _graph(module: _Emissions, shim: EncoderShim, int8: bool, piece_scales: bool) -> bytes:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the tracer warns of every shape test in transformers
         path = Path(folder) / GRAPH
@@ -106,7 +106,7 @@ def _graph(module: _Emissions, shim: EncoderShim, int8: bool) -> bytes:
                 "scores at every length. Use the pipeline as it is, with torch."
             ) from error
         if int8:
-            _quantize(path)
+            _quantize(path, piece_scales)
         return path.read_bytes()
 
 
@@ -136,21 +136,3 @@ def _check_parity(module: _Emissions, path: Path, *windows: dict[str, torch.Tens
     for inputs in windows:
         scores = session.run(**{name: ids.numpy() for name, ids in inputs.items()})
         np.testing.assert_allclose(scores, module(**inputs).numpy(), atol=0.01)
-
-
-def _quantize(path: Path) -> None:
-    graph = onnx.load(path)
-    logging.disable(logging.WARNING)
-    try:
-        # Without VNNI, full-range weights overflow and one scale per tensor costs 1.2 F1.
-        quantize_dynamic(
-            graph,
-            path,
-            weight_type=QuantType.QInt8,
-            per_channel=True,
-            reduce_range=True,
-            op_types_to_quantize=["MatMul", "Gather"],
-            nodes_to_exclude=[node.name for node in graph.graph.node if "/head/" in node.name],
-        )
-    finally:
-        logging.disable(logging.NOTSET)
