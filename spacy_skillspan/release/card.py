@@ -65,6 +65,7 @@ CREDITS = {
     },
 }
 SCORE_HEADER = ["Data", "Input", "Source", "P", "R", "F1", "Skill F1", "Knowledge F1"]
+_ENSEMBLE_OF = "an ensemble of "
 _LIMITS = [
     "English only.",
     "SkillSpan's postings are software jobs and jobs in Denmark, so other trades score lower.",
@@ -103,13 +104,19 @@ def release_meta(name: str, version: str, metrics: dict[str, Any], credits: list
     }
 
 
+def _encoder_phrase(encoder: str) -> str:
+    if encoder.startswith(_ENSEMBLE_OF):
+        return f"{encoder}, whose scores are averaged"
+    return f"the encoder `{encoder}`"
+
+
 def model_card(meta: dict[str, Any], metrics: dict[str, Any]) -> str:
     card = MarkdownRenderer(no_emoji=True)
     card.add(card.title(1, f"en_{meta['name']} {meta['version']}"))
     precision = f" It runs in {meta['precision']} on ONNX Runtime." if "precision" in meta else ""
     card.add(
-        'Fills `doc.spans["skill"]` and `doc.spans["knowledge"]` with two CRF taggers on the '
-        f"encoder `{meta['encoder']}`.{precision}"
+        'Fills `doc.spans["skill"]` and `doc.spans["knowledge"]` with two CRF taggers on '
+        f"{_encoder_phrase(meta['encoder'])}.{precision}"
     )
     card.add(card.title(2, "Scores"))
     card.add("Strict span scores by character offsets, for both groups together and for each.")

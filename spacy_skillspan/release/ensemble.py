@@ -10,6 +10,7 @@ from ..errors import SkillSpanError
 from ..pipeline.onnx_tagger import OnnxTagger
 from ..tagging.bio import GROUPS
 from ..tagging.onnx_model import GRAPH, MODEL_FORMAT, SETTINGS, TOKENIZER, _member_prefixes
+from .card import _ENSEMBLE_OF
 
 
 def join(members: Sequence[Language], name: str = "skillspan_ensemble") -> Language:
@@ -33,7 +34,7 @@ def join(members: Sequence[Language], name: str = "skillspan_ensemble") -> Langu
     precisions = " and ".join(sorted({nlp.meta.get("precision", "int8") for nlp in members}))
     members[0].meta = {
         "name": name,
-        "encoder": f"an ensemble of {encoders}",
+        "encoder": _ENSEMBLE_OF + encoders,
         "sources": list(sources.values()),
         "precision": precisions,
     }

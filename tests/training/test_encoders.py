@@ -10,6 +10,7 @@ from spacy_skillspan import SkillSpanError
 from spacy_skillspan.corpus.postings import read_corpus
 from spacy_skillspan.layers.pretrained import tokenizer_json
 from spacy_skillspan.layers.tiny import make_tiny_encoder
+from spacy_skillspan.release.card import model_card
 from spacy_skillspan.release.ensemble import join
 from spacy_skillspan.release.export import export
 from spacy_skillspan.tagging.windows import Windower
@@ -100,6 +101,7 @@ def test_an_ensemble_averages_members_with_different_tokenizers(
     ensemble = spacy.load(tmp_path)
     assert emissions(ensemble, WORDS) == pytest.approx(expected)
     assert ensemble.meta["encoder"].startswith("an ensemble of")
+    assert "taggers on an ensemble of" in model_card(ensemble.meta, {"scores": {}})
     assert ensemble.meta["name"] == "skillspan_ensemble"
     for unfit in (ensemble, trained):
         with pytest.raises(SkillSpanError, match="single model"):
