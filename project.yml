@@ -55,6 +55,7 @@ assets:
 
 workflows:
   all: [corpus, train, evaluate, package, install, example]
+  large: [corpus, large-members, large-ensemble, large-evaluate, large-package]
   bundled: [corpus, trades, teachers, transfer-set, label, student, bundle, fast-student, fast-bundle]
   finetune: [corpus, train, own-corpus, own-train, own-package, own-compare]
 
@@ -142,6 +143,59 @@ commands:
         packages --name skillspan_${vars.name}_onnx --version ${vars.version} --credit skillspan
     deps: [scripts/export.py, "training/${vars.name}/model", corpus/dev.spacy]
     outputs: ["packages/en_skillspan_${vars.name}_onnx-${vars.version}-py3-none-any.whl"]
+
+  - name: large-members
+    help: Train the three members of en_skillspan_large.
+    script:
+      - >-
+        python scripts/train.py configs/base.cfg configs/roberta-large.cfg
+        --train corpus/train.spacy --dev corpus/dev.spacy --seed 0 --gpu-id ${vars.gpu_id}
+        --output training/roberta-large-0
+      - >-
+        python scripts/train.py configs/base.cfg configs/roberta.cfg
+        --train corpus/train.spacy --dev corpus/dev.spacy --seed 1 --gpu-id ${vars.gpu_id}
+        --set training.max_steps=1600 --set training.eval_frequency=800
+        --set training.before_update.seconds=600 --output training/roberta-long-1
+      - >-
+        python scripts/train.py configs/base.cfg configs/modernbert.cfg
+        --train corpus/train.spacy --dev corpus/dev.spacy --seed 0 --gpu-id ${vars.gpu_id}
+        --output training/modernbert-0
+    deps: [corpus/train.spacy, corpus/dev.spacy]
+
+  - name: large-ensemble
+    help: Export the members, and join them into one pipeline.
+    script:
+      - python scripts/export.py training/roberta-large-0/model training/roberta-large-0/int8
+      - python scripts/export.py training/roberta-long-1/model training/roberta-long-1/int8
+      - python scripts/export.py training/modernbert-0/model training/modernbert-0/int8
+      - >-
+        python scripts/ensemble.py training/roberta-large-0/int8 training/roberta-long-1/int8
+        training/modernbert-0/int8 --name skillspan_large --output training/large
+    deps:
+      - scripts/export.py
+      - scripts/ensemble.py
+      - training/roberta-large-0/model
+      - training/roberta-long-1/model
+      - training/modernbert-0/model
+    outputs: [training/large]
+
+  - name: large-evaluate
+    help: Score that pipeline on dev and test.
+    script:
+      - >-
+        python scripts/evaluate.py training/large corpus/dev.spacy corpus/test.spacy
+        --cases tests/data/raw-text.jsonl --output metrics/large.json
+    deps: [scripts/evaluate.py, training/large, corpus/dev.spacy, corpus/test.spacy]
+    outputs: [metrics/large.json]
+
+  - name: large-package
+    help: Build the wheel of en_skillspan_large.
+    script:
+      - >-
+        python scripts/package.py training/large metrics/large.json packages
+        --name skillspan_large --version ${vars.version} --credit skillspan
+    deps: [scripts/package.py, training/large, metrics/large.json]
+    outputs: ["packages/en_skillspan_large-${vars.version}-py3-none-any.whl"]
 
   - name: trades
     help: Convert the model-labelled lines from other trades, with text from SKILLSPAN_EXTRA_DATA.
