@@ -7,7 +7,9 @@ from wasabi import msg
 from spacy_skillspan.cli.running import run_script
 from spacy_skillspan.training.run import merge_configs
 
-PIPELINES = "bert jobbert jobspanbert longformer minilm roberta spanbert".split()
+PIPELINES = (
+    "bert jobbert jobspanbert longformer minilm modernbert roberta roberta-large spanbert"
+).split()
 HEADER = "# Made by scripts/whole_configs.py from base.cfg and {name}.cfg. Edit those instead.\n\n"
 
 
